@@ -1,0 +1,12 @@
+// Ids, newest first, from just past the cursor.
+UNWIND $only.owners AS owner
+CALL (owner) {
+  MATCH (m:GraphMem)
+  USING INDEX m:GraphMem(owner, sort_key)
+  WHERE m.owner = owner AND $page.after <= m.sort_key < $page.before
+    AND m.layer IN $page.layers
+    AND ($page.history OR (m.is_latest AND (m.valid_until IS NULL OR m.valid_until > $page.at)))
+    AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
+  RETURN m ORDER BY m.owner DESC, m.sort_key DESC LIMIT $page.count
+}
+RETURN m.memory_id AS memory_id, m.sort_key AS sort_key ORDER BY sort_key DESC LIMIT $page.count

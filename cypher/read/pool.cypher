@@ -1,0 +1,55 @@
+// Gathers what a search ranks: the nearest memories, the keyword matches, and their neighbours.
+// Expansion never passes through a Layer, a Scope or the speaker.
+WITH COLLECT { UNWIND $search.nearest AS id MATCH (m:GraphMem {memory_id: id}) RETURN m } AS near,
+  COLLECT {
+    UNWIND $search.keywords AS keywords
+    CALL (keywords) {
+      CALL db.index.fulltext.queryNodes('graphmem_keywords', keywords, {limit: $search.fetch}) YIELD node AS m
+      WHERE m.owner IN $only.owners AND
+    m.status <> 'archived' AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
+    AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
+      RETURN m LIMIT $search.count
+    }
+    RETURN m
+  } AS worded
+// From the best facts, follow each entity to the facts that it is the subject of.
+WITH near + worded AS seeds, COLLECT {
+  UNWIND near[..$search.hop_seeds] + worded[..$search.hop_seeds] AS seed
+  WITH DISTINCT seed WHERE NOT seed:L0_RAW
+  MATCH (seed)<-[:SUPERSEDES*0..8]-(start)
+  WHERE start.is_latest
+  MATCH (start) (
+    (parent)-[via:ABOUT]->(entity)<-[named:ABOUT]-(child)
+    WHERE COUNT { (entity)<-[:ABOUT]-() } <= $search.max_degree AND named.is_subject AND child.is_latest
+  ){1,3} (last)
+  WITH seed, parent, last LIMIT $search.max_hops
+  RETURN [CASE size(parent) WHEN 1 THEN seed ELSE parent[-1] END, last]
+} AS hops
+CALL (seeds, hops) {
+  UNWIND seeds AS m
+  RETURN m
+  UNION
+  UNWIND hops AS hop
+  RETURN hop[1] AS m
+  UNION
+  UNWIND seeds AS seed
+  UNWIND CASE WHEN seed:L0_RAW THEN [seed] ELSE COLLECT {
+    MATCH (seed)-[:DERIVED_FROM]->(source:L0_RAW) RETURN source LIMIT 2
+  } END AS turn
+  WITH DISTINCT turn
+  MATCH (turn)-[:FOLLOWS*0..2]-(m)
+  RETURN m
+}
+WITH hops, m
+WHERE CASE WHEN $search.filtered THEN
+    m.status <> 'archived' AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
+    AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
+  ELSE true END
+WITH hops, collect([
+  m.memory_id, m.cues, m.keywords, m.speaker, vector.similarity.cosine(m.embedding, $vector),
+  CASE WHEN m:L0_RAW THEN m.slot ELSE COLLECT {
+    MATCH (m)-[:DERIVED_FROM]->(source:L0_RAW) RETURN source.slot LIMIT 2
+  } END
+]) AS rows
+MATCH (store:GraphMem {key: 'store'})
+RETURN rows, [hop IN hops | [hop[0].memory_id, hop[1].memory_id]] AS hops, properties(store) AS store

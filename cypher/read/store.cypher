@@ -1,0 +1,2 @@
+MATCH (store:GraphMem {key: 'store'})
+RETURN properties(store) AS store

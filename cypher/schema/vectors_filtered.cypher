@@ -1,0 +1,5 @@
+CYPHER 25
+// Neo4j 2026.02 and later filter inside the index.
+CREATE VECTOR INDEX graphmem_vectors IF NOT EXISTS FOR (m:GraphMem) ON m.embedding
+WITH [m.owner, m.open_until]
+OPTIONS {indexConfig: {`vector.similarity_function`: 'cosine'}}

@@ -1,0 +1,93 @@
+"""Exports one model to int8 ONNX. It runs as its own process, so that torch stays out of ours."""
+
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from sentence_transformers import SentenceTransformer
+from torch import Tensor, nn
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from graphmem.providers.local.labels import CAREFUL, MAX_TOKENS, QUICK, RERANK_TOKENS
+from graphmem.providers.local.network import load_tuned
+from graphmem.providers.local.runtime import MODEL, TOKENIZER, Exported
+
+SAMPLES = ["Pellam Bank hired me in May, and I start on Monday.", "我下周去苏州看评弹。", "ok"]
+FAITHFUL_COSINE = 0.98
+
+
+class Unpadded(nn.Module):
+    """Takes one text at a time, so that a result never depends on the rest of a batch."""
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: Tensor) -> Any:
+        inputs = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
+        if isinstance(self.model, SentenceTransformer):
+            return self.model(inputs)["sentence_embedding"]
+        return self.model(**inputs)[:3]
+
+
+def _write(model: nn.Module, tokenizer: Any, max_tokens: int, folder: Path) -> None:
+    backend = tokenizer.backend_tokenizer
+    backend.no_padding()
+    backend.enable_truncation(max_tokens)
+    backend.save(str(folder / TOKENIZER), pretty=False)
+    full = folder / "float32.onnx"
+    torch.onnx.export(
+        Unpadded(model).eval(),
+        (torch.tensor([backend.encode(SAMPLES[0]).ids]),),
+        full,
+        input_names=["input_ids"],
+        dynamic_axes={"input_ids": {1: "tokens"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    # Without reduce_range, int8 overflows on processors that lack VNNI.
+    quantize_dynamic(
+        full, folder / MODEL, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+    )
+    full.unlink()
+
+
+def export_embedder(name: str, revision: str | None, folder: Path) -> None:
+    """Leaves no ONNX file if the model does not survive export; it then runs on torch."""
+    options = {"dtype": torch.float32, "attn_implementation": "eager"}
+    model = SentenceTransformer(name, revision=revision, device="cpu", model_kwargs=options)
+    try:
+        _write(model, model.tokenizer, model.max_seq_length or 512, folder)
+        ours = np.concatenate([outputs[0] for _, outputs in Exported(folder).run(SAMPLES)])
+        cosines = torch.cosine_similarity(torch.tensor(ours), torch.tensor(model.encode(SAMPLES)))
+        faithful = bool(cosines.min() >= FAITHFUL_COSINE)
+    except (OSError, MemoryError):
+        raise
+    except Exception:
+        faithful = False
+    if not faithful:
+        for path in folder.iterdir():
+            path.unlink()
+
+
+def export(kind: str, name: str, revision: str | None, folder: Path) -> None:
+    if kind == "embedder":
+        return export_embedder(name, revision, folder)
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+    if kind == "reranker":
+        model = AutoModelForSequenceClassification.from_pretrained(
+            name, revision=revision, attn_implementation="eager"
+        )
+        return _write(model, tokenizer, RERANK_TOKENS, folder)
+    adapter = {QUICK.name: QUICK, CAREFUL.name: CAREFUL}[kind]
+    return _write(load_tuned(adapter), tokenizer, MAX_TOKENS, folder)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    with torch.no_grad():
+        export(sys.argv[1], sys.argv[2], sys.argv[3] or None, Path(sys.argv[4]))

@@ -1,0 +1,146 @@
+"""The local extractor: turns what users said into self-contained claims, in their own words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import cast
+
+from attrs import frozen
+
+from graphmem.model import Span
+from graphmem.ports import Claim, ClaimKind, Turn
+from graphmem.providers.local.reader import Reader, Reading
+from graphmem.text import pronouns
+from graphmem.text.answers import is_question, with_question
+from graphmem.text.names import capitalised, tidy
+from graphmem.text.sentences import prose
+
+WORTH_IN_CONVERSATION = 0.5
+# A statement that is handed over on its own was probably meant to be kept.
+WORTH_ALONE = 0.03
+MAX_SENTENCE_CHARS = 1200
+LOOK_BACK = 3
+
+_FORGET_THAT = re.compile(
+    r"(?:(?:please|actually|oh|wait|no|sorry|just)\W+)*(?:forget|scratch|disregard|don't remember) "
+    r"(?:about )?(?:that|this|what i (?:just )?(?:said|told you)|i said that)(?:\W+please)?\W*"
+    r"|(?:算了|请你?|[，,])*(?:(?:忘掉|忘记|忘了|别记)(?:我?刚才?(?:说的话?|那句话?|那条)|这个|那个|这件事)"
+    r"|把?我?刚才?(?:说的话?|那句话?|那条)(?:忘掉|忘了|删掉|删了|别记))[吧了]?\W*",
+    re.IGNORECASE,
+)
+_ABOUT_MEMORY = re.compile(
+    r"forget|remember|memory|erase|wipe|\bI (?:said|told|mentioned|gave)|\b(?:delete|remove) my\b"
+    r"|on file|stored?\b|saved?\b|忘|记|说过|告诉|保存|删[掉除]我",
+    re.IGNORECASE,
+)
+_REMEMBER = re.compile(
+    r"(?:please )?(?:remember|note|keep in mind)(?: that\b|:)\s*|请?记住[，：]?", re.I
+)
+_ASKING = re.compile(
+    r"[,;—]\s*(?:so |but |and )?(?:can|could|would|will|should|do|does|is|are|any|what|how|which"
+    r"|where|when|why|who)\b|，(?=[^，]*$)",
+    re.IGNORECASE,
+)
+
+
+@frozen
+class _Sentence:
+    turn: int
+    span: Span
+    text: str
+
+
+class LocalExtractor:
+    name = "local"
+
+    def __init__(self, cache_dir: Path) -> None:
+        self._reader = Reader(cache_dir)
+
+    def fetch(self) -> None:
+        self._reader.model.fetch()
+
+    def extract(self, turns: Sequence[Turn], before: Sequence[Turn]) -> list[Claim]:
+        sentences = list(self._sentences([*before, *turns], len(before)))
+        readings = self._reader.read([sentence.text for sentence in sentences])
+        least = WORTH_ALONE if len(turns) == 1 and len(sentences) == 1 else WORTH_IN_CONVERSATION
+        claims = []
+        for sentence, reading in zip(sentences, readings, strict=True):
+            if _FORGET_THAT.fullmatch(sentence.text):
+                claims.append(Claim("", "forget", sentence.turn, sentence.span))
+            elif reading.worth >= least:
+                claims += self._claims(sentence, reading, turns[sentence.turn])
+        return claims
+
+    def _sentences(self, turns: Sequence[Turn], first: int) -> Iterator[_Sentence]:
+        """The users' statements, each made to stand without the ones before it."""
+        heard: list[tuple[str, Turn]] = []
+        for index, turn in enumerate(turns):
+            for position, (start, end) in enumerate(
+                prose(turn.content) if turn.role != "tool" else []
+            ):
+                text = turn.content[start:end]
+                if len(text) > MAX_SENTENCE_CHARS or not any(c.isalnum() for c in text):
+                    continue
+                if turn.role == "user":
+                    asked = heard[-1] if heard and not position else None
+                    answered = asked and _differ(asked[1], turn) and with_question(asked[0], text)
+                    if not answered:
+                        start, end = _statement_part(turn.content, start, end)
+                    resolved = answered or self._resolved(turn.content[start:end], heard, turn)
+                    if resolved and index >= first:
+                        yield _Sentence(index - first, (start, end), resolved)
+                    text = text if is_question(text) else resolved
+                heard.append((text, turn))
+
+    def _resolved(self, text: str, heard: list[tuple[str, Turn]], turn: Turn) -> str:
+        if not pronouns.has_pronoun(text):
+            return text
+        recent = heard[: -LOOK_BACK - 1 : -1]
+        speakers = {turn.speaker, *(said.speaker for _, said in recent)}
+        earlier = [
+            pronouns.Said(
+                sentence,
+                [name for name in reading.names if name not in speakers],
+                (said.speaker or "") if _differ(said, turn) else None,
+            )
+            for (sentence, said), reading in zip(
+                recent, self._reader.read([sentence for sentence, _ in recent]), strict=True
+            )
+        ]
+        return pronouns.resolve(text, earlier)
+
+    def _claims(self, sentence: _Sentence, reading: Reading, turn: Turn) -> Iterator[Claim]:
+        start, end = sentence.span
+        if len(reading.clauses) == 1 or reading.kind == "forget":
+            yield _claim(sentence.text, reading, sentence.turn, sentence.span)
+            return
+        # A pronoun that was replaced moves every later clause by the same distance.
+        shift = end - start - len(sentence.text)
+        texts: list[str] = []
+        for clause in reading.clauses:
+            said = [pronouns.Said(text, tidy(capitalised(text)), None) for text in texts[::-1]]
+            texts.append(pronouns.resolve(clause.text, said))
+        for clause, text, own in zip(reading.clauses, texts, self._reader.read(texts), strict=True):
+            if own.worth >= WORTH_ALONE:
+                left, right = (min(max(start + at + shift, start), end) for at in clause.span)
+                yield _claim(text, own, sentence.turn, (left if clause.span[0] else start, right))
+
+
+def _differ(one: Turn, other: Turn) -> bool:
+    return (one.role, one.speaker) != (other.role, other.speaker)
+
+
+def _statement_part(content: str, start: int, end: int) -> Span:
+    """Without a leading "remember that"; of a question, only what is stated before it."""
+    if asked_to_keep := _REMEMBER.match(content, start, end):
+        start = asked_to_keep.end()
+    if is_question(content[start:end]) and not re.search("forget|忘掉", content[start:end]):
+        asking = _ASKING.search(content, start, end)
+        end = asking.start() if asking and asking.start() - start > 4 else start
+    return start, end
+
+
+def _claim(text: str, reading: Reading, turn: int, span: Span) -> Claim:
+    # Striking an item from a list or a draft is news about that list, not a request to forget.
+    edit = reading.kind == "forget" and not _ABOUT_MEMORY.search(text)
+    return Claim(text, "fact" if edit else cast(ClaimKind, reading.kind), turn, span, reading.names)

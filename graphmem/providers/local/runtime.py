@@ -1,0 +1,127 @@
+"""Runs exported models with ONNX Runtime, exporting each the first time that it is needed."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from tokenizers import Encoding, Tokenizer
+
+from graphmem.errors import ProviderError
+from graphmem.providers.local.labels import Adapter
+
+MODEL, TOKENIZER = "model.onnx", "tokenizer.json"
+EXPORT_FORMAT = 1
+Output = tuple[Encoding, list[Any]]
+_workers = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="graphmem-model")
+
+
+class Exported:
+    """An ONNX model and its tokenizer. Safe to share between threads."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Short texts run faster side by side than each spread over the cores.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            folder / MODEL, options, providers=["CPUExecutionProvider"]
+        )
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+
+    def run(self, texts: Sequence[str | tuple[str, str]]) -> list[Output]:
+        if len(texts) > 1:
+            try:
+                return list(_workers.map(self._run_one, texts))
+            except RuntimeError:
+                if threading.main_thread().is_alive():
+                    raise
+                # Python is exiting and its pools take no more work, yet a background write must end.
+        return [self._run_one(text) for text in texts]
+
+    def _run_one(self, text: str | tuple[str, str]) -> Output:
+        encoding = self._tokenizer.encode(*([text] if isinstance(text, str) else text))
+        return encoding, self._session.run(None, {"input_ids": [encoding.ids]})
+
+
+class LocalModel:
+    """One model in the cache: exported once a machine, loaded once a process."""
+
+    def __init__(self, cache_dir: Path, kind: str, name: str, revision: str = "", salt: str = ""):
+        self._arguments = [kind, name, revision]
+        key = hashlib.sha256(repr((EXPORT_FORMAT, name, revision, salt)).encode()).hexdigest()
+        self.folder = cache_dir.expanduser().resolve() / "models" / f"{kind}-{key[:16]}"
+        self._loading = _lock_for(self.folder)
+
+    @classmethod
+    def tuned(cls, cache_dir: Path, adapter: Adapter) -> "LocalModel":
+        return cls(cache_dir, adapter.name, adapter.base, adapter.revision, _digest(adapter.path))
+
+    def fetch(self) -> bool:
+        """Download and export the model if need be. False if it cannot run as ONNX."""
+        if not self.folder.exists():
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder.with_suffix(".lock")):
+                if not self.folder.exists():
+                    self._export()
+        return (self.folder / MODEL).exists()
+
+    def load(self) -> Exported:
+        with self._loading:
+            self.fetch()
+            return _load(self.folder)
+
+    def _export(self) -> None:
+        from tqdm import tqdm
+
+        for unfinished in self.folder.parent.glob(f"{self.folder.name}.draft*"):
+            shutil.rmtree(unfinished, ignore_errors=True)
+        draft = self.folder.with_suffix(f".draft{os.getpid()}")
+        draft.mkdir()
+        name = self._arguments[1]
+        with (
+            self.folder.with_suffix(".log").open("wb") as log,
+            tqdm(desc=f"Downloading and preparing {name} (once)", bar_format="{desc}: {elapsed}") as bar,
+            subprocess.Popen(
+                [sys.executable, "-m", "graphmem.providers.local.export", *self._arguments, draft],
+                cwd=Path(__file__).parents[3],
+                env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            ) as process,
+        ):  # fmt: skip
+            while process.poll() is None:
+                threading.Event().wait(1)
+                bar.update(sys.stderr.isatty())
+        if process.returncode:
+            lines = Path(log.name).read_text(errors="replace").strip().splitlines()
+            raise ProviderError(
+                f"cannot prepare the model {name!r}: {' '.join(lines[-3:])} (see {log.name}; "
+                "`graphmem fetch` prepares the models while you are online)"
+            )
+        draft.rename(self.folder)
+
+
+_load = cache(Exported)
+
+
+@cache
+def _lock_for(folder: Path) -> threading.Lock:
+    return threading.Lock()
+
+
+@cache
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,114 @@
+"""Reads that need no query: pages of memories, and the standing profile."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, tzinfo
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from graphmem.errors import InvalidInputError
+from graphmem.inputs import Selection
+from graphmem.model import Memory
+from graphmem.recall.load import load
+from graphmem.results import Page, context_line, room_for_lines
+from graphmem.store.database import Database, Run
+from graphmem.text.tokens import estimate_tokens
+
+T = TypeVar("T")
+PAGE = 500
+_LINE_OVERHEAD_TOKENS = 7
+_CURSOR = re.compile(r"\d{8}T\d{12}\.[\w.~]+")
+_VITAL = re.compile(
+    r"allerg|anaphyla|intoleran|c(?:o)?eliac|diabet|asthma|epilep|pregnan|medicat|\bdose|\d ?mg\b"
+    r"|vegan|vegetarian|halal|kosher|can(?:no|')t eat|my name|call me"
+    r"|过敏|不耐|糖尿病|哮喘|怀孕|药|毫克|吃素|素食|清真|不能吃|忌口|我叫",
+    re.IGNORECASE,
+)
+
+
+@frozen
+class Browser:
+    database: Database
+    zone: tzinfo
+    user_id: str
+    app_ids: list[str]
+    selection: Selection
+
+    def page(self, layers: list[str], history: bool, limit: int | None, cursor: str | None) -> Page:
+        if cursor is not None and not (isinstance(cursor, str) and _CURSOR.fullmatch(cursor)):
+            raise InvalidInputError("cursor must be the next_cursor of an earlier page")
+        count, now = limit or PAGE, datetime.now(UTC)
+
+        def read(run: Run) -> Page:
+            rows = self._ids(run, layers, history, count + 1, cursor)
+            memories = load(run, [row["memory_id"] for row in rows[:count]], now, self.zone)
+            more = None if limit else lambda after: self.page(layers, history, None, after)
+            return Page(memories, rows[count - 1]["sort_key"] if len(rows) > count else None, more)
+
+        return self._between_writes(read)
+
+    def batches_of_ids(self, layers: list[str]) -> Iterator[list[str]]:
+        cursor = None
+        while rows := self._ids(self.database.read, layers, True, PAGE, cursor):
+            yield [row["memory_id"] for row in rows]
+            cursor = rows[-1]["sort_key"]
+
+    def _ids(
+        self, run: Run, layers: list[str], history: bool, count: int, cursor: str | None
+    ) -> list[Any]:
+        since, until = self.selection.since, self.selection.until
+        page = {
+            "layers": layers,
+            "history": history,
+            "count": count,
+            "at": datetime.now(UTC),
+            "after": f"{since:%Y%m%dT%H%M%S%f}" if since else "",
+            "before": min(cursor or "~", f"{until:%Y%m%dT%H%M%S%f}" if until else "~"),
+        }
+        return run("read/page", only=self.selection.only(), page=page)
+
+    def profile(self, max_tokens: int) -> Page:
+        """What fits: first what is dangerous to forget, then the temporary, repeated and recent."""
+        now, budget = datetime.now(UTC), room_for_lines(max_tokens)
+
+        def read(run: Run) -> list[Memory]:
+            rows = run("read/standing", **self._user, only=self.selection.only(), at=now)
+            rows.sort(
+                key=lambda row: (
+                    not _VITAL.search(row["content"]),
+                    not row["temporary"],
+                    -min(row["times_said"], 3),
+                )
+            )
+            ids, room = [], budget
+            for row in rows:
+                size = estimate_tokens(row["content"]) + _LINE_OVERHEAD_TOKENS
+                if size <= room:
+                    ids.append(row["memory_id"])
+                    room -= size
+            return load(run, ids, now, self.zone)
+
+        memories = self._between_writes(read)
+        while memories and sum(estimate_tokens(context_line(m)) + 1 for m in memories) > budget:
+            memories.pop()
+        return Page(memories, max_tokens=max_tokens)
+
+    @property
+    def _user(self) -> dict[str, Any]:
+        return {"user_id": self.user_id, "app_ids": self.app_ids}
+
+    def _between_writes(self, read: Callable[[Run], T]) -> T:
+        """Neo4j shows a scan each commit as it lands, so one could see two heads, or none."""
+
+        def undisturbed(run: Run) -> tuple[T] | None:
+            before = run("read/scope_versions", **self._user)
+            result = read(run)
+            return (result,) if run("read/scope_versions", **self._user) == before else None
+
+        def holding_writers(run: Run) -> T:
+            run("write/hold_scopes", **self._user)
+            return read(run)
+
+        done = self.database.reading(undisturbed)
+        return done[0] if done else self.database.writing(holding_writers)

@@ -1,0 +1,217 @@
+"""What the ranking model sees of each place in the conversation. Pure.
+
+A seat is one turn together with the gathered facts that came from it, so a fact is an extra key
+for its turn, and the turn's neighbours are context for the fact.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+from rank_bm25 import BM25Plus
+
+from graphmem.recall.gather import Pool
+from graphmem.recall.question import Question
+from graphmem.store.keywords import PREFIX_CHARS
+from graphmem.store.nodes import POSITION_BITS
+from graphmem.text.cues import Cue
+from graphmem.text.tokens import terms
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Features = dict[str, Floats]
+DAY, YEAR = 86_400, 365.25 * 86_400
+
+
+@frozen
+class Matches:
+    """How each memory of the pool matches the question's words."""
+
+    words: list[list[str]]
+    bm25: Floats  # the best is 1
+    shares: Floats  # by memory and term: the term's share of the question's weight, if present
+    is_named: Floats  # whether the question names the memory's speaker
+
+    @classmethod
+    def of(cls, pool: Pool, question: Question) -> "Matches":
+        speakers = {
+            name: set(terms(name)) & set(question.terms) for name in set(pool.speakers) if name
+        }
+        names = set[str]().union(*speakers.values())
+        wanted = [term for term in question.terms if term not in names] or question.terms
+        words = [text[PREFIX_CHARS:].split(" " + text[:PREFIX_CHARS]) for text in pool.keywords]
+        asked = set(wanted)
+        # Only the question's terms can score, so the index is built from those alone.
+        index = BM25Plus(
+            [[*filter(asked.__contains__, some)] for some in words], k1=1.2, b=0.5, delta=0
+        )
+        index.doc_len = [len(some) for some in words]
+        index.avgdl = sum(index.doc_len) / len(words)
+        present = [term for term in wanted if term in index.idf]
+        bm25 = index.get_scores(present)
+        weights = np.array([index.idf[term] for term in present])
+        total = weights.sum() + (len(wanted) - len(present)) * np.log(len(words) + 1)
+        has = np.array([[term in counts for counts in index.doc_freqs] for term in present], float)
+        return cls(
+            words,
+            bm25 / (bm25.max() or 1),
+            has.reshape(len(present), len(words)).T * weights / (total or 1),
+            np.array([bool(name and speakers[name]) for name in pool.speakers], float),
+        )
+
+
+@frozen
+class Seats:
+    """Seats in slot order. Entry i puts the pool's memory `members[i]` in the seat `seat_of[i]`."""
+
+    slots: NDArray[np.int64]
+    members: Indices
+    seat_of: Indices
+    starts: Indices  # each seat's first entry, which is its turn if that is in the pool
+
+    @classmethod
+    def of(cls, pool: Pool) -> "Seats":
+        entries = sorted(
+            (slot, isinstance(own, list), index)
+            for index, own in enumerate(pool.slots)
+            for slot in (
+                (own or [-(index + 1) << POSITION_BITS]) if isinstance(own, list) else [own]
+            )
+        )
+        slots, _, members = np.array(entries).T
+        distinct, starts, seat_of = np.unique(slots, return_index=True, return_inverse=True)
+        return cls(distinct, members, seat_of, starts)
+
+    def best(self, values: Floats) -> Floats:
+        """By seat, the greatest of its members' values."""
+        return np.maximum.reduceat(values[self.members], self.starts)
+
+    def neighbour(self, offset: int) -> Indices:
+        """The index of the seat at this distance, or -1."""
+        found = np.minimum(np.searchsorted(self.slots, self.slots + offset), len(self.slots) - 1)
+        return np.where(self.slots[found] == self.slots + offset, found, -1)
+
+    def session_best(self, values: Floats) -> Floats:
+        sessions = self.slots >> POSITION_BITS
+        opens = np.diff(sessions, prepend=sessions[0] - 1) != 0
+        best: Floats = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+        return best
+
+
+def at(values: Floats, indices: Indices, missing: float = 0.0) -> Floats:
+    return np.concatenate([values, np.full((1, *values.shape[1:]), missing)])[indices]
+
+
+def first_features(pool: Pool, question: Question, matches: Matches, seats: Seats) -> Features:
+    lead = seats.members[seats.starts]
+    flags, said, named_from, named_until = pool.cues[lead].T
+    cue = {str(cue.name).lower(): (flags & cue.value > 0).astype(float) for cue in Cue}
+    floor = float(np.percentile(pool.closeness, 25))
+    vector = seats.best(pool.closeness) - floor
+    keyword, shares = seats.best(matches.bm25), seats.best(matches.shares)
+    length = np.log([len(matches.words[index]) for index in lead])
+    voices = np.array([hash(pool.speakers[index]) for index in lead]) + (flags & Cue.USER.value)
+    named = matches.is_named[lead]
+    is_fact = np.array([isinstance(slot, list) for slot in pool.slots], float)
+
+    features = {f"prior.{name}": values for name, values in cue.items()}
+    features |= {
+        "vector.own": vector,
+        "vector.turn": pool.closeness[lead] - floor,
+        "keyword.own": keyword,
+        "keyword.coverage": shares.sum(axis=1),
+        "prior.length": length,
+        "prior.long": np.maximum(length - 3.3, 0),
+        "prior.opens_session": (seats.slots % (1 << POSITION_BITS) < 2).astype(float),
+        "facts.gathered": seats.best(is_fact),
+        "speaker.named": named,
+        "speaker.named_vector": named * vector,
+        "answer.when": question.asks_when * cue["has_date"],
+        "answer.how_many": question.asks_how_many * cue["has_number"],
+        "answer.which": question.asks_which * cue["has_name"],
+    }
+    window = shares
+    for offset in (-1, 1, -2, 2):
+        other = seats.neighbour(offset)
+        features[f"follows.vector{offset:+}"] = at(vector, other)
+        features[f"follows.keyword{offset:+}"] = at(keyword, other)
+        window = np.maximum(window, at(shares, other))
+        if abs(offset) == 1:
+            match = (at(vector, other) + at(keyword, other)) * (voices[other] != voices)
+            features[f"follows.reply{offset:+}"] = match
+            features[f"follows.asked{offset:+}"] = match * at(cue["has_question"], other)
+        if offset > 0:
+            features[f"follows.coverage{offset}"] = window.sum(axis=1)
+    features |= {
+        "session.vector": seats.session_best(vector),
+        "session.keyword": seats.session_best(keyword),
+        "session.coverage": seats.session_best(shares).sum(axis=1),
+    }
+    return features | _date_features(question, said, named_from, named_until, cue["has_date"])
+
+
+def _date_features(
+    question: Question, said: Floats, named_from: Floats, named_until: Floats, has_date: Floats
+) -> Features:
+    def days_apart(start: Floats, end: Floats) -> Floats:
+        """From the nearest period that the question names; negative if before it."""
+        gaps = [np.full(len(said), 1e6)]
+        for period in question.periods:
+            opens, closes = period.start.timestamp(), period.end.timestamp()
+            years = np.round((start - (opens + closes) / 2) / YEAR) * question.any_year
+            shift = np.round(years * YEAR / DAY) * DAY
+            gaps.append(
+                (np.maximum(start - shift - closes + 1, 0) + np.minimum(end - shift - opens - 1, 0))
+                / DAY
+            )
+        return np.take_along_axis(np.array(gaps), np.abs(gaps).argmin(axis=0)[None], 0)[0]
+
+    spoken, named = days_apart(said, said + 1), days_apart(named_from, named_until)
+    return {
+        "date.said_within": (spoken == 0).astype(float),
+        "date.said_near": np.exp(-np.abs(spoken) / 3),
+        "date.said_after": np.exp(-np.abs(spoken) / 20) * (spoken >= 0),
+        "date.event_within": (named == 0) * has_date,
+    }
+
+
+def feedback_features(pool: Pool, matches: Matches, seats: Seats, first: Floats) -> Features:
+    """What the best seats of the first pass say about the others."""
+    belief = np.exp(first - first.max())
+    belief /= belief.sum()
+    lead = seats.members[seats.starts]
+    words = [set(matches.words[index]) for index in lead]
+    said = pool.cues[lead, 1]
+    alike, same_time = np.zeros(len(first)), np.zeros(len(first))
+    for best in np.argsort(-belief)[:3]:
+        overlap = np.array([len(some & words[best]) / len(some | words[best]) for some in words])
+        overlap[best] = 0
+        alike += belief[best] ** 0.5 * np.sqrt(overlap)
+        same_time += belief[best] * np.exp(-np.abs(said - said[best]) / (3 * DAY))
+    return {
+        "feedback.words": alike,
+        "feedback.time": same_time,
+        "feedback.session": seats.session_best(np.sqrt(belief)),
+        "feedback.before": at(np.sqrt(belief), seats.neighbour(-1)),
+        "feedback.after": at(np.sqrt(belief), seats.neighbour(1)),
+    } | _hop_features(pool, seats, belief, pool.hops)
+
+
+def _hop_features(
+    pool: Pool, seats: Seats, belief: Floats, hops: Sequence[Sequence[str]]
+) -> Features:
+    """Belief flows from a fact, through an entity, to the facts about that entity."""
+    reached = np.zeros(len(pool.ids))
+    if hops:
+        index = {key: position for position, key in enumerate(pool.ids)}
+        own = np.zeros(len(pool.ids))
+        np.maximum.at(own, seats.members, (belief / belief.max())[seats.seat_of])
+        edges = [(index[a], index[b]) for a, b in hops if a in index and b in index and a != b]
+        for parent, child in edges * 2:
+            reached[child] = max(reached[child], own[parent], 0.8 * reached[parent])
+    impersonal = pool.cues[:, 0] & Cue.FIRST_PERSON.value == 0
+    return {
+        "entity.hop": seats.best(reached),
+        "entity.impersonal": seats.best(reached * impersonal),
+    }

@@ -1,0 +1,77 @@
+"""Has Neo4j gather the pool that a search ranks. Vectors stay in the database."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from graphmem.ports import Vectors
+from graphmem.recall.question import Question
+from graphmem.store import keywords
+from graphmem.store.database import Run
+from graphmem.store.schema import require_embedder
+from graphmem.store.vectors import VectorSpace
+
+SEEDS = 30
+HOP_SEEDS, MAX_ENTITY_DEGREE, MAX_HOPS = 3, 60, 40
+FILTERED_FETCH = 1_000_000
+
+
+@frozen
+class Pool:
+    """One entry a memory. `slots` is a turn's slot, or the list of those of a fact's sources."""
+
+    ids: Sequence[str]
+    cues: NDArray[np.int64]
+    keywords: Sequence[str]
+    speakers: Sequence[str | None]
+    closeness: NDArray[np.float64]
+    slots: Sequence[int | list[int]]
+    near: frozenset[str]
+    hops: Sequence[Sequence[str]]
+
+
+def gather(
+    run: Run,
+    space: VectorSpace,
+    question: Question,
+    vector: Vectors,
+    only: dict[str, Any],
+    limit: int,
+) -> Pool | None:
+    count, filtered = max(SEEDS, 2 * limit), bool(only["facets"] or only["window"])
+    nearest = dict(reversed(space.nearest(run, vector[None], only, count)[0]))
+    worded = keywords.any_of(only["owners"], question.terms)
+    queries = [worded]
+    if dates := keywords.date_terms(question.periods):
+        queries.append(f"+({keywords.any_of(only['owners'], dates)}) {worded}")
+    [found] = run(
+        "read/pool",
+        only=only,
+        vector=vector.tolist(),
+        search={
+            "nearest": sorted(nearest, key=nearest.__getitem__, reverse=True),
+            "keywords": queries,
+            "count": count,
+            "fetch": FILTERED_FETCH if filtered else 4 * count,
+            "filtered": filtered,
+            "hop_seeds": HOP_SEEDS,
+            "max_degree": MAX_ENTITY_DEGREE,
+            "max_hops": MAX_HOPS,
+        },
+    ) or [None]
+    if not found:
+        return None
+    require_embedder(found["store"], space.name)
+    ids, cues, words, speakers, scores, slots = zip(*found["rows"], strict=True)
+    # The index may have matched a later chunk of a long turn. A turn may also lack a vector.
+    cosines = [
+        max(2 * (score or 0) - 1, nearest.get(key, -1))
+        for key, score in zip(ids, scores, strict=True)
+    ]
+    closeness = np.maximum(space.closeness(np.array(cosines)), -0.5)
+    return Pool(
+        ids, np.array(cues), words, speakers, closeness, slots, frozenset(nearest), found["hops"]
+    )

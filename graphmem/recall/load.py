@@ -1,0 +1,129 @@
+"""Loads memories with their chains, sources and conflicts."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from typing import Any
+
+from attrs import Factory, define
+
+from graphmem.inputs import Selection
+from graphmem.model import Layer, Memory, Span
+from graphmem.ports import Vectors
+from graphmem.store.database import Run
+
+EVERY = 10**9
+SEARCH_VERSIONS, SEARCH_SOURCES = 20, 10
+_UNFILTERED = Selection([], []).only()
+
+
+@define
+class Loaded:
+    """`allowed` holds the ids that pass the read's filters."""
+
+    memories: dict[str, Memory] = Factory(dict)
+    allowed: set[str] = Factory(set)
+    order: dict[str, str] = Factory(dict)
+    successor: dict[str, str] = Factory(dict)
+    citations: dict[str, list[tuple[str, Span]]] = Factory(dict)  # by turn
+    exceptions: dict[str, list[str]] = Factory(lambda: defaultdict(list))  # by baseline
+
+
+def load(run: Run, ids: Sequence[str], at: datetime, zone: tzinfo) -> list[Memory]:
+    """Whole, and in the order asked. An id that no longer exists is left out."""
+    want = {"for_search": False, "filtered": False, "versions": EVERY, "sources": EVERY}
+    memories = _load(run, ids, at, zone, want, _UNFILTERED, None).memories if ids else {}
+    return [memories[key] for key in ids if key in memories]
+
+
+def load_for_search(
+    run: Run, ids: Sequence[str], at: datetime, zone: tzinfo, only: dict[str, Any], vector: Vectors
+) -> Loaded:
+    want = {"for_search": True, "versions": SEARCH_VERSIONS, "sources": SEARCH_SOURCES}
+    want["filtered"] = bool(only["facets"] or only["window"])
+    return _load(run, ids, at, zone, want, only, vector.tolist())
+
+
+def _load(
+    run: Run,
+    ids: Sequence[str],
+    at: datetime,
+    zone: tzinfo,
+    want: dict[str, Any],
+    only: dict[str, Any],
+    vector: list[float] | None,
+) -> Loaded:
+    [found] = run(
+        "read/memories", want=want | {"ids": list(ids), "at": at}, only=only, vector=vector
+    )
+    scopes = {key: names for key, *names in found["scopes"]}
+    loaded, fact_links = Loaded(), {}
+    for *fields, allowed, links in found["rows"]:
+        memory = _memory(fields, scopes, at, zone)
+        key = memory.memory_id
+        loaded.memories[key], loaded.order[key] = memory, fields[11]
+        if allowed and memory.status != "archived":
+            loaded.allowed.add(key)
+        if memory.layer == Layer.RAW:
+            memory.sources.append(memory)
+            memory.evolution_chain.append(memory)
+            loaded.citations[key] = links
+        else:
+            fact_links[key] = links
+    _connect(loaded, fact_links)
+    return loaded
+
+
+def _connect(loaded: Loaded, fact_links: dict[str, list[Any]]) -> None:
+    memories, chains = loaded.memories, defaultdict(list)
+    for key in sorted(fact_links, key=loaded.order.__getitem__, reverse=True):
+        head, sources, rivals, baselines, successors = fact_links[key]
+        memory = memories[key]
+        chains[head or key].append(memory)
+        memory.sources.extend(memories[source] for source in sources)
+        if memory.is_latest:
+            memory.conflicts.extend(
+                memories[r] for r in rivals if r in memories and memories[r].is_latest
+            )
+        for baseline in baselines:
+            loaded.exceptions[baseline].append(key)
+        if successors:
+            loaded.successor[key] = successors[0]
+    for head, chain in chains.items():
+        chain.sort(key=lambda version: version.memory_id != head)
+        for version in chain:
+            version.evolution_chain.extend(chain)
+
+
+def _memory(fields: list[Any], scopes: dict[str, list[str]], at: datetime, zone: tzinfo) -> Memory:
+    key, content, layer, kind, status, scope, session_id, message_id, role, speaker, *rest = fields
+    metadata, _, said, window = rest
+    memory_at = datetime.fromisoformat(said).astimezone(zone)
+    valid_from, valid_until, event_from, event_until = (
+        [text and datetime.fromisoformat(text).astimezone(zone) for text in window]
+        if window
+        else (memory_at, None, None, None)
+    )
+    app_id, user_id, agent_id = scopes[scope]
+    return Memory(
+        memory_id=key,
+        content=content,
+        layer=layer,
+        kind=kind,
+        status="ended" if status == "current" and valid_until and valid_until <= at else status,
+        is_latest=status in ("current", "unjudged"),
+        memory_at=memory_at,
+        valid_from=valid_from or memory_at,
+        valid_until=valid_until,
+        event_from=event_from,
+        event_until=event_until,
+        app_id=app_id,
+        user_id=user_id,
+        agent_id=agent_id,
+        session_id=session_id,
+        message_id=message_id,
+        role=role,
+        speaker=speaker,
+        metadata=json.loads(metadata) if metadata else {},
+    )

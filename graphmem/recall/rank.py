@@ -1,0 +1,87 @@
+"""Ranks a pool with two linear passes, whose weights `benchmarks.fit_ranking` fits. Pure."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+from attrs import frozen
+
+from graphmem.recall.features import (
+    Features,
+    Floats,
+    Matches,
+    Seats,
+    feedback_features,
+    first_features,
+)
+from graphmem.recall.gather import Pool
+from graphmem.recall.question import Question
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
+# A fact stands for its turn unless the turn matches this much better.
+FACT_MARGIN = 0.25
+# For variety, a second fact from one turn waits behind other turns.
+SECOND_FACT_PENALTY = 3.0
+SCORE_SPREAD = 6.0
+
+
+@frozen
+class Ranked:
+    memory_id: str
+    score: float
+    signals: list[str]
+
+
+@frozen
+class Ranking:
+    """`relevance` is the chance, from 0 to 1, that anything in the pool bears on the question."""
+
+    relevance: float
+    ranked: Iterator[Ranked]
+
+
+def weighted(features: Features, weights: Mapping[str, float]) -> Floats:
+    scores: Floats = np.array([weights.get(name, 0.0) for name in features]) @ np.array(
+        [*features.values()]
+    )
+    return scores
+
+
+def rank(pool: Pool, question: Question) -> Ranking:
+    matches, seats = Matches.of(pool, question), Seats.of(pool)
+    features = first_features(pool, question, matches, seats)
+    features |= feedback_features(pool, matches, seats, weighted(features, WEIGHTS["first"]))
+    logits = weighted(features, WEIGHTS["second"])[seats.seat_of]
+
+    coverage = matches.shares.sum(axis=1)
+    direct = pool.closeness + 0.5 * matches.bm25
+    is_fact = np.array([isinstance(slot, list) for slot in pool.slots])
+    claim = direct + FACT_MARGIN * is_fact
+    behind = seats.best(claim)[seats.seat_of] - claim[seats.members]
+    logits -= 4 * behind + SECOND_FACT_PENALTY * (behind > 0)
+
+    dated = features["date.said_within"] + features["date.event_within"] > 0
+    evidence = max(float((pool.closeness + 0.7 * coverage).max()), float(dated.any()))
+    relevance = 1 / (1 + math.exp(-6 * (evidence - 0.6)))
+
+    def in_order() -> Iterator[Ranked]:
+        seen, best = set(), logits.max()
+        # Among equals, the newer first.
+        for entry in np.lexsort((-pool.cues[seats.members, 1], -logits)).tolist():
+            index, seat = seats.members[entry], seats.seat_of[entry]
+            if index not in seen:
+                seen.add(index)
+                found_by = {
+                    "vector": pool.ids[index] in pool.near,
+                    "keyword": matches.bm25[index] > 0,
+                    "date": dated[seat],
+                    "entity": features["entity.hop"][seat] > 0,
+                }
+                signals = [name for name, found in found_by.items() if found] or ["neighbour"]
+                score = relevance * math.exp((logits[entry] - best) / SCORE_SPREAD)
+                yield Ranked(pool.ids[index], score, signals)
+
+    return Ranking(relevance, in_order())

@@ -1,0 +1,77 @@
+"""One search: gather a pool, rank it, and load the winners."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, tzinfo
+from itertools import islice, takewhile
+
+from attrs import evolve, frozen
+
+from graphmem.inputs import Selection, facet
+from graphmem.model import Hit
+from graphmem.ports import Vectors
+from graphmem.recall.gather import gather
+from graphmem.recall.hits import HitList
+from graphmem.recall.load import load_for_search
+from graphmem.recall.question import Question
+from graphmem.recall.rank import rank
+from graphmem.results import Routes, SearchResult
+from graphmem.store.database import Database, Run
+from graphmem.store.vectors import VectorSpace
+
+RELEVANT = 0.5
+RERANKED = 30
+Reranker = Callable[[str, Sequence[Hit]], list[Hit]]
+
+
+@frozen
+class Search:
+    database: Database
+    space: VectorSpace
+    zone: tzinfo
+    query: str
+    as_of: datetime | None
+    min_score: float
+
+    def run(
+        self, selection: Selection, limit: int, intention_limit: int | None, rerank: Reranker | None
+    ) -> SearchResult:
+        [vector] = self.space.embed([self.query])
+
+        def find(selection: Selection, count: int) -> SearchResult:
+            return self.database.reading(lambda run: self._find(run, vector, selection, count))
+
+        wanted = limit if intention_limit is None else 2 * limit
+        result = find(selection, max(wanted, RERANKED) if rerank else wanted)
+        hits = rerank(self.query, result.hits) if rerank else result.hits
+        if intention_limit is not None:
+            plans = evolve(selection, facets=[*selection.facets, [facet("kind", "intention")]])
+            found = find(plans, 3 * intention_limit).hits if intention_limit else []
+            hits = _with_intentions(
+                hits, Routes.of(found).proactive[: min(intention_limit, limit)], limit
+            )
+        return evolve(result, hits=[hit for hit in hits[:limit] if hit.score >= self.min_score])
+
+    def _find(self, run: Run, vector: Vectors, selection: Selection, limit: int) -> SearchResult:
+        at, only = self.as_of or datetime.now(UTC), selection.only(self.as_of)
+        question = Question.of(self.query, at.astimezone(self.zone))
+        pool = gather(run, self.space, question, vector, only, limit)
+        if pool is None:
+            return SearchResult([], relevant=False)
+        ranking, found = rank(pool, question), HitList(at, time_travel=bool(self.as_of))
+        worthy = takewhile(lambda ranked: ranked.score >= self.min_score, ranking.ranked)
+        step = limit + 2
+        while len(found.hits) < limit and (batch := [*islice(worthy, step)]):
+            ids = [ranked.memory_id for ranked in batch]
+            loaded = load_for_search(run, ids, at, self.zone, only, vector)
+            for ranked in batch:
+                found.offer(ranked, loaded)
+            step *= 2
+        return SearchResult(found.hits[:limit], ranking.relevance >= RELEVANT)
+
+
+def _with_intentions(hits: list[Hit], intentions: list[Hit], limit: int) -> list[Hit]:
+    """These intentions and no others, and then the best of the rest."""
+    taken = {hit.memory_id for hit in Routes.of(hits).proactive}
+    taken |= {source.memory_id for hit in intentions for source in hit.sources}
+    others = [hit for hit in hits if hit.memory_id not in taken][: limit - len(intentions)]
+    return sorted(others + intentions, key=lambda hit: -hit.score)

@@ -1,0 +1,54 @@
+"""The detached process that starts a folder's server, and stops it once no client is left."""
+
+import json
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from filelock import FileLock, Timeout
+
+from graphmem.store.local.java import bundled_release, free_port, launch
+from graphmem.store.local.state import Running, ServerFolder
+
+STOP_SECONDS = 60
+
+
+def stop_process(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                process.kill()
+            time.sleep(0.05)
+
+
+def watch(folder: ServerFolder, jars: list[str], idle: float, heap: str, page_cache: str) -> None:
+    # A server whose watchdog was killed is adopted, not started again.
+    running, server = folder.running(), None
+    if not running:
+        port = free_port()
+        server = launch(folder.home, bundled_release(), [*map(Path, jars)], port, heap, page_cache)
+        running = Running(port, server.pid)
+        folder.record(running)
+    try:
+        last_client = time.monotonic()
+        while time.monotonic() - last_client < idle:
+            time.sleep(0.5)
+            if not folder.running():
+                sys.exit("Neo4j has stopped")
+            if folder.count_clients():
+                last_client = time.monotonic()
+    finally:  # also when the folder was deleted under us
+        if folder.running() or (server and server.poll() is None):
+            stop_process(running.pid)
+
+
+if __name__ == "__main__":
+    served = ServerFolder(Path(sys.argv[1]))
+    options = json.load(sys.stdin)
+    with suppress(Timeout), FileLock(served.watchdog_lock, timeout=0.5):
+        watch(served, **options)

@@ -1,0 +1,145 @@
+"""Physical erasure: the text is left in no node, relationship, index or derived memory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from attrs import frozen
+
+from graphmem.errors import ProviderError
+from graphmem.inputs import Scope
+from graphmem.model import Layer, Span
+from graphmem.store import keywords
+from graphmem.store.database import Run
+from graphmem.store.nodes import embed_turns, store_vectors, text_properties
+from graphmem.store.vectors import VectorSpace
+from graphmem.text.sentences import blank, restatements
+from graphmem.text.times import FOREVER
+from graphmem.text.tokens import forget_cached_words, terms
+from graphmem.write.commit import Committer
+from graphmem.write.plan import Plan
+from graphmem.write.versions import Version, load_versions
+
+BATCH = 2000
+
+
+@frozen
+class Eraser:
+    committer: Committer
+    space: VectorSpace
+    scope: Scope
+
+    def erase(self, ids: Collection[str]) -> int:
+        deleted = self.committer.serially(self.scope, lambda: self._prepare(ids))
+        forget_cached_words()
+        return deleted
+
+    def erase_scope(self) -> int:
+        def some(run: Run) -> int:
+            [row] = run("write/erase_scope", scope=self.scope.key, count=BATCH)
+            return int(row["deleted"])
+
+        total = 0
+        while deleted := self.committer.serially(self.scope, lambda: some):
+            total += deleted
+        forget_cached_words()
+        return total
+
+    def _read(self, name: str, **parameters: Any) -> list[Any]:
+        return self.committer.database.read(name, **parameters)
+
+    def _prepare(self, ids: Collection[str]) -> Callable[[Run], int]:
+        plan = Plan()
+
+        def load(wanted: Iterable[str]) -> set[str]:
+            keys = set(wanted)
+            missing = keys - plan.versions.keys()
+            plan.versions |= load_versions(self.committer.database.read, missing, FOREVER)
+            return keys & plan.versions.keys()
+
+        def related(name: str, **parameters: Any) -> set[str]:
+            return load(row["memory_id"] for row in self._read(name, **parameters))
+
+        asked = load(ids)
+        turns = {key for key in asked if plan.versions[key].layer == Layer.RAW}
+        unsaid = related("read/older_versions", ids=list(asked - turns))
+        resting = related("read/resting_on", turn_ids=list(turns))
+        quoting = related("read/quoting", ids=list(unsaid | resting))
+        doomed = turns | unsaid | resting | quoting
+        load(old for key in doomed for old in plan.versions[key].predecessors)
+        for key in sorted(doomed - turns, key=lambda key: plan.versions[key].sort_key):
+            _close_gap(plan, plan.versions[key])
+        plan.touch(*map(plan.versions.__getitem__, related("read/citing", turn_ids=list(turns))))
+        plan.changed -= doomed
+
+        gone = [plan.versions[key] for key in unsaid | resting]
+        blanked = self._blanked_turns(unsaid, gone, turns)
+        vectors = {}
+        with suppress(ProviderError):  # erasure must not wait on a model; `distill` embeds later
+            kept = [turn for turn in blanked if turn["properties"]["content"].strip()]
+            texts = [(turn["properties"]["content"], turn["speaker"]) for turn in kept]
+            embedded = embed_turns(self.space, texts)
+            vectors = {turn["memory_id"]: v for turn, v in zip(kept, embedded, strict=True)}
+
+        def write(run: Run) -> int:
+            run("write/blank_turns", turns=blanked, embedded=list(vectors))
+            store_vectors(run, vectors)
+            run("write/erase", ids=list(doomed), judge_again=list(quoting - unsaid - resting))
+            self.committer.write_plan(run, self.scope, plan)
+            return len(doomed)
+
+        return write
+
+    def _blanked_turns(
+        self, facts: set[str], gone: list[Version], turns: set[str]
+    ) -> list[dict[str, Any]]:
+        """The turns that stay, without the erased facts' spans or any echo of their words."""
+        worded = [version for version in gone if version.layer != Layer.DERIVED]
+        owner, spans = self.scope.owner, defaultdict[str, list[Span]](list)
+        rows = self._read(
+            "read/turns_holding",
+            scope=self.scope.key,
+            facts=list(facts),
+            echoes=[
+                {
+                    "statement": version.statement,
+                    "keywords": keywords.most_of(owner, terms(version.statement)),
+                }
+                for version in worded
+            ],
+        )
+        for row in rows:
+            spans[row["memory_id"]] += row["spans"] + restatements(row["content"], row["echoed"])
+        return [
+            {
+                "memory_id": row["memory_id"],
+                "speaker": row["speaker"],
+                "properties": text_properties(
+                    owner,
+                    blank(row["content"], spans[row["memory_id"]]),
+                    row["role"],
+                    datetime.fromisoformat(row["at"]).astimezone(self.committer.zone),
+                ),
+            }
+            for row in rows
+            if spans[row["memory_id"]] and row["memory_id"] not in turns
+        ]
+
+
+def _close_gap(plan: Plan, doomed: Version) -> None:
+    """A merged piece takes the place of the whole. Anything else that was retired stays so."""
+    for old in [plan.versions[key] for key in doomed.predecessors]:
+        if old.relation == "MERGE":
+            old.archived = doomed.archived
+            closed_at = doomed.valid_until if doomed.successor or doomed.ends_at else None
+        else:
+            closed_at = old.valid_until
+            if not doomed.successor:
+                old.ends_at = closed_at
+        merged_on = old.relation == "MERGE" or doomed.relation != "MERGE"
+        plan.follow(
+            old, doomed.successor, doomed.relation if merged_on else old.relation, closed_at
+        )
+    plan.follow(doomed, None, None, None)

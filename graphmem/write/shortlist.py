@@ -1,0 +1,82 @@
+"""Chooses the few memories that the judge should compare with a candidate.
+
+Similarity only ranks here. No threshold on it ever decides anything.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+import numpy as np
+
+from graphmem.inputs import Scope, Selection, facet, fingerprint
+from graphmem.store import keywords
+from graphmem.store.database import Run
+from graphmem.store.vectors import VectorSpace
+from graphmem.text.tokens import fold, terms
+from graphmem.write.relations import comparable
+from graphmem.write.versions import Version, load_versions
+
+# A write may spend this many pairs, shared among its candidates, within these bounds for each.
+PAIRS_A_WRITE, FEWEST_TARGETS, MOST_TARGETS = 24, 6, 16
+
+
+class Shortlists:
+    """What the store offers for each candidate of one write."""
+
+    def __init__(self, run: Run, space: VectorSpace, scope: Scope, candidates: Sequence[Version]):
+        self.size = min(max(PAIRS_A_WRITE // len(candidates), FEWEST_TARGETS), MOST_TARGETS)
+        self._space = space
+        earliest = min(new.memory_at for new in candidates)
+        selection = Selection([scope.owner], [[facet("agent", scope.agent_id)]])
+        only = selection.only(open_at=earliest + timedelta(microseconds=1))
+        vectors = np.stack([new.vector for new in candidates if new.vector is not None])
+        nearest = space.nearest(run, vectors, only, self.size + 4)
+        rows = run(
+            "read/shortlist",
+            scope=scope.key,
+            open_at=only["open_at"],
+            count=self.size // 2,
+            candidates=[
+                {
+                    "vector": vector,
+                    "keywords": keywords.any_of([scope.owner], terms(new.statement)),
+                    "entities": [fingerprint(scope.key, "entity", fold(n)) for n in new.entities],
+                }
+                for new, vector in zip(candidates, vectors.tolist(), strict=True)
+            ],
+        )
+        self._cosines = {
+            new.memory_id: dict(near) | {key: 2 * score - 1 for key, score in row["found"]}
+            for new, near, row in zip(candidates, nearest, rows, strict=True)
+        }
+        offered = {key for cosines in self._cosines.values() for key in cosines}
+        self.versions = load_versions(run, offered, earliest)
+        self._terms: dict[str, set[str]] = {}
+
+    def targets(
+        self, new: Version, versions: dict[str, Version], fresh: Iterable[Version]
+    ) -> list[Version]:
+        """`versions` is the plan's working set, and `fresh` what this write has added to it."""
+        cosines = {other.memory_id: float(other.vector @ new.vector) for other in fresh}  # type: ignore[operator]
+        for key, cosine in self._cosines[new.memory_id].items():
+            cosines[key] = cosine
+            # What this write has already superseded is stood for by its successor.
+            while (key := versions[key].successor or "") in cosines and key in versions:
+                cosines[key] = max(cosines[key], cosine)
+        ranked = sorted(cosines, key=lambda key: -self._score(new, versions[key], cosines[key]))
+        usable = (
+            version
+            for version in map(versions.__getitem__, ranked)
+            if version.is_open_at(new.memory_at) and comparable(version, new)
+        )
+        return [version for version, _ in zip(usable, range(self.size), strict=False)]
+
+    def _score(self, new: Version, old: Version, cosine: float) -> float:
+        ours, theirs = self._words(new), self._words(old)
+        overlap = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
+        return float(self._space.closeness(cosine)) + 0.6 * overlap + 0.2 * (old.kind == "profile")
+
+    def _words(self, version: Version) -> set[str]:
+        if version.statement not in self._terms:
+            self._terms[version.statement] = set(terms(version.statement))
+        return self._terms[version.statement]
