@@ -19,8 +19,8 @@ from graphmem.errors import (
 )
 
 if TYPE_CHECKING:
-    from graphmem.async_client import MemoryClient
-    from graphmem.client import SyncMemoryClient
+    from graphmem.client.awaited import MemoryClient
+    from graphmem.client.sync import SyncMemoryClient
     from graphmem.model import Hit, Memory, WriteResult
     from graphmem.results import SearchResult
     from graphmem.settings import Settings
@@ -47,7 +47,11 @@ __all__ = [
     "WriteResult",
 ]
 # Imported on first use, so that a hook or a watchdog that needs no client starts at once.
-_HOMES = {"MemoryClient": "async_client", "SyncMemoryClient": "client", "Settings": "settings"}
+_HOMES = {
+    "MemoryClient": "client.awaited",
+    "SyncMemoryClient": "client.sync",
+    "Settings": "settings",
+}
 _HOMES |= {"Hit": "model", "Memory": "model", "WriteResult": "model", "SearchResult": "results"}
 
 

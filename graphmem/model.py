@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
+from importlib import import_module
 from typing import Any, Literal
 
 from attrs import Factory, field, frozen
@@ -22,13 +23,17 @@ class Layer(StrEnum):
     DERIVED = "L3_DERIVED"
 
 
-def _linked() -> Any:
-    # Links lead back to the memory itself, so they stay out of repr and ==.
-    return field(factory=list, repr=False, eq=False)
+class Displayed:
+    """Shows itself as HTML in a notebook."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        return str(import_module("graphmem.explore.html").render(self))
 
 
 @frozen(kw_only=True)
-class Memory:
+class Memory(Displayed):
     """One immutable version of something said, or known."""
 
     memory_id: str
@@ -50,9 +55,10 @@ class Memory:
     role: str = field(repr=False)
     speaker: str | None = field(repr=False)
     metadata: dict[str, Any] = field(repr=False, hash=False)
-    conflicts: list["Memory"] = _linked()
-    evolution_chain: list["Memory"] = _linked()
-    sources: list["Memory"] = _linked()
+    # These lead back to the memory itself, so they stay out of repr and ==.
+    conflicts: list["Memory"] = field(factory=list, repr=False, eq=False)
+    evolution_chain: list["Memory"] = field(factory=list, repr=False, eq=False)
+    sources: list["Memory"] = field(factory=list, repr=False, eq=False)
 
 
 @frozen(kw_only=True)
@@ -64,7 +70,7 @@ class Hit(Memory):
 
 
 @frozen
-class Decision:
+class Decision(Displayed):
     """One verdict: what it did, to which memories, and who decided."""
 
     verdict_id: str
@@ -78,7 +84,7 @@ class Decision:
 
 
 @frozen
-class WriteResult:
+class WriteResult(Displayed):
     """`pending` lists turns that are stored but not yet judged; `error` says why, if one failed."""
 
     source_ids: list[str] = Factory(list)
@@ -89,7 +95,7 @@ class WriteResult:
 
 
 @frozen
-class Explanation:
+class Explanation(Displayed):
     """`evidence` holds the facts behind a derived memory; `verdicts` run oldest first."""
 
     memory: Memory

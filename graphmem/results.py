@@ -8,7 +8,7 @@ from typing import Any, overload
 from attrs import field, frozen
 
 from graphmem.inputs import checked_count
-from graphmem.model import Hit, Layer, Memory
+from graphmem.model import Displayed, Hit, Layer, Memory
 from graphmem.text.tokens import estimate_tokens
 from graphmem.text.wording import CONTEXT_TAG
 
@@ -71,7 +71,7 @@ class Routes:
 
 
 @frozen
-class SearchResult:
+class SearchResult(Displayed):
     """`relevant` is false when even the best hit seems to be about something else."""
 
     hits: list[Hit]
@@ -86,7 +86,7 @@ class SearchResult:
         return context_block(self.hits if self.relevant else [], max_tokens)
 
 
-class Page(Sequence[Memory]):
+class Page(Sequence[Memory], Displayed):
     """Memories in order. With `fetch_more`, reading past the end loads the next page."""
 
     def __init__(

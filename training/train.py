@@ -42,7 +42,7 @@ def _pair_epoch(tokenizer: PreTrainedTokenizerBase, rng: random.Random) -> list[
 
 
 def train_careful(rng: random.Random) -> None:
-    tokenizer, network = _tokenizer(CAREFUL), fit.adaptable(CAREFUL, rank=24, first_layer=3)
+    tokenizer, network = _tokenizer(CAREFUL), fit.adaptable(CAREFUL, rank=20, first_layer=2)
     epochs = [batches(_pair_epoch(tokenizer, rng), 32, rng) for _ in range(2)]
     fit.train(network, epochs, rate=5e-4, seed=SEED)
     fit.calibrate(network, "relation", [pair_example(tokenizer, pair) for pair in HELD_OUT])
@@ -59,9 +59,8 @@ def _lookalikes(rng: random.Random) -> list[Pair]:
     )
     nearest = (new_vectors @ old_vectors.T).topk(40).indices.tolist()
     return [
-        Pair(olds[index], new, "unrelated")
+        Pair(olds[rng.choice(near[: rng.choice([8, 40])])], new, "unrelated")
         for new, near in zip(news, nearest, strict=True)
-        for index in (rng.choice(near[:8]), rng.choice(near[8:]))
     ]
 
 

@@ -18,11 +18,11 @@ WITH asked, COLLECT {
   WHERE length(path) < $want.versions OR version IN members
     OR version.valid_from <= $only.window.as_of < version.valid_until
   UNWIND [[version, head.memory_id]] + COLLECT {
-    MATCH (version)-[:CONFLICTS_WITH]-(rival) WHERE rival.is_latest RETURN [rival, null]
+    MATCH (version)-[:CONFLICTS_WITH]-(rival) WHERE rival.is_latest RETURN [rival, null] AS linked
     UNION ALL
     MATCH (version)<-[:EXCEPTION_TO]-(exception)
     WHERE $want.for_search AND exception.is_latest AND exception.valid_until > $want.at
-    RETURN [exception, null]
+    RETURN [exception, null] AS linked
   } AS entry
   WITH entry[0] AS fact, max(entry[1]) AS head
   RETURN {node: fact, head: head, sources: COLLECT {

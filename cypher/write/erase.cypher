@@ -1,11 +1,4 @@
 // Deletes memories with their chunks and verdicts, and the entities that nothing else names.
-CALL () {
-  // A merged version is lost with any of its pieces, so its own turn is judged again.
-  UNWIND $judge_again AS id
-  MATCH (:GraphMem {memory_id: id})-[cites:DERIVED_FROM]->(turn:L0_RAW)
-  WHERE cites.supports AND turn.status = 'current'
-  SET turn.status = 'unjudged', turn.pending_in = turn.scope
-}
 UNWIND $ids AS id
 CALL (id) {
   MATCH (m:GraphMem {memory_id: id})

@@ -167,7 +167,7 @@ _RULES: list[tuple[str, _Rule]] = [
 _COMPILED = [(re.compile(pattern, re.IGNORECASE), rule) for pattern, rule in _RULES]
 # Most text holds no date, and one cheap test spares it every rule.
 _ANY_HINT = re.compile(
-    rf"\d|day|night|morning|noon|evening|week|month|year|{MONTH}|{SEASON}|[天日晚早周期拜月年]",
+    rf"\d|day|morrow|night|morning|noon|evening|week|month|year|{MONTH}|{SEASON}|[天日晚早周期拜月年]",
     re.IGNORECASE,
 )
 

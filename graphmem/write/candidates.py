@@ -15,7 +15,8 @@ from graphmem.write.turns import new_id
 from graphmem.write.versions import Version
 
 _LOOKS_AHEAD = re.compile(
-    r"\b(?:will|going to|due|until|till|deadline|starts?|is on|is in|moved to \d)\b|'ll\b|将|截止|到期",
+    r"\b(?:will|going to|due|until|till|deadline|starts?|is on|is in|moved to \d)\b|'ll\b"
+    r"|将|截止|到期",
     re.IGNORECASE,
 )
 _SINCE = re.compile(r"\bsince\b|起|以来|开始", re.IGNORECASE)

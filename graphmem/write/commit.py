@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import tzinfo
+from functools import partial
 from typing import Any, TypeVar
 
 from attrs import frozen
@@ -54,7 +55,7 @@ class Committer:
 
         try:
             while True:
-                version, ahead = self.database.writing(lambda run: lock(run, join=queued))
+                version, ahead = self.database.writing(partial(lock, join=queued))
                 if ahead:
                     queued = True
                     time.sleep(min(0.005 * ahead, 0.5))

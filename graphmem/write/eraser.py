@@ -14,25 +14,24 @@ from graphmem.model import Layer, Span
 from graphmem.store import keywords
 from graphmem.store.database import Run
 from graphmem.store.nodes import embed_turns, store_vectors, text_properties
-from graphmem.store.vectors import VectorSpace
 from graphmem.text.sentences import blank, restatements
 from graphmem.text.times import FOREVER
 from graphmem.text.tokens import forget_cached_words, terms
-from graphmem.write.commit import Committer
 from graphmem.write.plan import Plan
 from graphmem.write.versions import Version, load_versions
+from graphmem.write.writer import Writer
 
 BATCH = 2000
 
 
 @frozen
 class Eraser:
-    committer: Committer
-    space: VectorSpace
+    writer: Writer
     scope: Scope
 
     def erase(self, ids: Collection[str]) -> int:
-        deleted = self.committer.serially(self.scope, lambda: self._prepare(ids))
+        deleted, reopened = self.writer.committer.serially(self.scope, lambda: self._prepare(ids))
+        self.writer.judge(self.scope, reopened)
         forget_cached_words()
         return deleted
 
@@ -42,21 +41,21 @@ class Eraser:
             return int(row["deleted"])
 
         total = 0
-        while deleted := self.committer.serially(self.scope, lambda: some):
+        while deleted := self.writer.committer.serially(self.scope, lambda: some):
             total += deleted
         forget_cached_words()
         return total
 
     def _read(self, name: str, **parameters: Any) -> list[Any]:
-        return self.committer.database.read(name, **parameters)
+        return self.writer.committer.database.read(name, **parameters)
 
-    def _prepare(self, ids: Collection[str]) -> Callable[[Run], int]:
+    def _prepare(self, ids: Collection[str]) -> Callable[[Run], tuple[int, list[str]]]:
         plan = Plan()
 
         def load(wanted: Iterable[str]) -> set[str]:
             keys = set(wanted)
             missing = keys - plan.versions.keys()
-            plan.versions |= load_versions(self.committer.database.read, missing, FOREVER)
+            plan.versions |= load_versions(self.writer.committer.database.read, missing, FOREVER)
             return keys & plan.versions.keys()
 
         def related(name: str, **parameters: Any) -> set[str]:
@@ -80,15 +79,16 @@ class Eraser:
         with suppress(ProviderError):  # erasure must not wait on a model; `distill` embeds later
             kept = [turn for turn in blanked if turn["properties"]["content"].strip()]
             texts = [(turn["properties"]["content"], turn["speaker"]) for turn in kept]
-            embedded = embed_turns(self.space, texts)
+            embedded = embed_turns(self.writer.space, texts)
             vectors = {turn["memory_id"]: v for turn, v in zip(kept, embedded, strict=True)}
 
-        def write(run: Run) -> int:
+        def write(run: Run) -> tuple[int, list[str]]:
             run("write/blank_turns", turns=blanked, embedded=list(vectors))
             store_vectors(run, vectors)
-            run("write/erase", ids=list(doomed), judge_again=list(quoting - unsaid - resting))
-            self.committer.write_plan(run, self.scope, plan)
-            return len(doomed)
+            reopened = run("write/reopen_turns", ids=list(quoting - unsaid - resting))
+            run("write/erase", ids=list(doomed))
+            self.writer.committer.write_plan(run, self.scope, plan)
+            return len(doomed), [row["memory_id"] for row in reopened]
 
         return write
 
@@ -120,7 +120,7 @@ class Eraser:
                     owner,
                     blank(row["content"], spans[row["memory_id"]]),
                     row["role"],
-                    datetime.fromisoformat(row["at"]).astimezone(self.committer.zone),
+                    datetime.fromisoformat(row["at"]).astimezone(self.writer.committer.zone),
                 ),
             }
             for row in rows

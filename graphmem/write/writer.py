@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from typing import Literal
@@ -28,12 +28,13 @@ Judging = Literal["now", "background", "later"]
 
 class Writer:
     def __init__(self, committer: Committer, space: VectorSpace, providers: Providers) -> None:
-        self._committer = committer
-        self._space = space
+        self.committer = committer
+        self.space = space
         self._providers = providers
         # One worker, so that background writes are judged in the order that they came.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="graphmem-write")
         self._lock = threading.Lock()
+        self.after_judging: Callable[[Scope], None] = lambda scope: None
         self._running: set[Future[None]] = set()
         self._left_over = WriteResult()
 
@@ -42,12 +43,12 @@ class Writer:
             return WriteResult()
         said, error = [(m.content, m.speaker) for m in batch.messages.values()], None
         try:
-            vectors = embed_turns(self._space, said)
+            vectors = embed_turns(self.space, said)
         except ProviderError as failure:
             vectors, error = [], str(failure)
-        nodes = batch.nodes(self._committer.zone)
-        pending = self._committer.database.writing(
-            lambda run: store_turns(run, batch, nodes, vectors, self._space.name)
+        nodes = batch.nodes(self.committer.zone)
+        pending = self.committer.database.writing(
+            lambda run: store_turns(run, batch, nodes, vectors, self.space.name)
         )
         result = WriteResult(pending=pending, error=error)
         if pending and not error and judging == "now":
@@ -70,7 +71,7 @@ class Writer:
         """If a model fails, the turns from there on stay pending, and the result says why."""
         result, created = WriteResult(), []
         for start in range(0, len(turn_ids), TURNS_A_PLAN):
-            distiller = Distiller(self._committer, self._space, self._providers, scope)
+            distiller = Distiller(self.committer, self.space, self._providers, scope)
             distiller.vectors |= known or {}
             try:
                 plan = distiller.distill(turn_ids[start : start + TURNS_A_PLAN])
@@ -81,8 +82,9 @@ class Writer:
                 result = evolve(result, pending=list(turn_ids[start:]), error=str(failure))
                 break
             result.decisions.extend(plan.decisions)
+            self.after_judging(scope)
             created += [decision.memory_id for decision in plan.decisions if decision.memory_id]
-        committer = self._committer
+        committer = self.committer
         result.memories.extend(
             load(committer.database.read, created, datetime.now(UTC), committer.zone)
         )

@@ -7,6 +7,18 @@ from transformers import AutoModel
 
 from graphmem.providers.local.labels import KINDS, RELATIONS, TAGS, Adapter
 
+POSITION_REACH = 40
+
+
+def _narrow_positions(stack: nn.Module) -> None:
+    """DeBERTa scores 512 relative positions for every token, and two sentences need few of them."""
+    table = stack.rel_embeddings.weight
+    middle = len(table) // 2
+    near = table[middle - POSITION_REACH : middle + POSITION_REACH].detach().clone()
+    stack.rel_embeddings = nn.Embedding.from_pretrained(near)
+    for layer in stack.layer:
+        layer.attention.self.pos_ebd_size = POSITION_REACH
+
 
 class Network(nn.Module):
     """An encoder with three heads: a pair's relation, a sentence's kind, each token's tags."""
@@ -20,6 +32,8 @@ class Network(nn.Module):
             dtype=torch.float32,
             attn_implementation="eager",
         )
+        if self.encoder.config.model_type == "deberta-v2":
+            _narrow_positions(self.encoder.encoder)
         width = self.encoder.config.hidden_size
         self.heads = nn.ModuleDict(
             {

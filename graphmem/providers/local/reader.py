@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from attrs import frozen
@@ -86,7 +86,7 @@ def _clauses(text: str, starts: dict[int, bool], subject: str) -> list[Clause]:
     if not starts:
         return whole
     clauses, bounds = [], [0, *starts, len(text)]
-    for start, end in zip(bounds, bounds[1:], strict=False):
+    for start, end in pairwise(bounds):
         words = _JOINS.sub("", text[start:end], count=1).strip(" ,;，；.。")
         chinese = bool(HAS_UNSPACED.search(words))
         if len(words) < 3:

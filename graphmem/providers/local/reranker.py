@@ -17,12 +17,15 @@ MAX_CHARS = 2000
 
 class Reranker:
     def __init__(self, cache_dir: Path) -> None:
-        self.model = LocalModel(cache_dir, "reranker", QUICK.base, QUICK.revision)
+        self._model = LocalModel(cache_dir, "reranker", QUICK.base, QUICK.revision)
+
+    def fetch(self) -> None:
+        self._model.fetch()
 
     def __call__(self, query: str, hits: Sequence[Hit]) -> list[Hit]:
         if not hits:
             return []
-        outputs = self.model.load().run([(query[:MAX_CHARS], _passage(hit)) for hit in hits])
+        outputs = self._model.load().run([(query[:MAX_CHARS], _passage(hit)) for hit in hits])
         scores = [
             hit.score * math.exp(WEIGHT * logits.item())
             for hit, (_, (logits,)) in zip(hits, outputs, strict=True)

@@ -8,10 +8,11 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from attrs import frozen
 from filelock import FileLock
 from tokenizers import Encoding, Tokenizer
 
@@ -47,7 +48,7 @@ class Exported:
             except RuntimeError:
                 if threading.main_thread().is_alive():
                     raise
-                # Python is exiting and its pools take no more work, yet a background write must end.
+                # Python is exiting and pools take no more work, yet a background write must end.
         return [self._run_one(text) for text in texts]
 
     def _run_one(self, text: str | tuple[str, str]) -> Output:
@@ -55,18 +56,26 @@ class Exported:
         return encoding, self._session.run(None, {"input_ids": [encoding.ids]})
 
 
+@frozen
 class LocalModel:
     """One model in the cache: exported once a machine, loaded once a process."""
 
-    def __init__(self, cache_dir: Path, kind: str, name: str, revision: str = "", salt: str = ""):
-        self._arguments = [kind, name, revision]
-        key = hashlib.sha256(repr((EXPORT_FORMAT, name, revision, salt)).encode()).hexdigest()
-        self.folder = cache_dir.expanduser().resolve() / "models" / f"{kind}-{key[:16]}"
-        self._loading = _lock_for(self.folder)
+    cache_dir: Path
+    kind: str
+    name: str
+    revision: str = ""
+    adapter_file: Path | None = None
 
     @classmethod
     def tuned(cls, cache_dir: Path, adapter: Adapter) -> "LocalModel":
-        return cls(cache_dir, adapter.name, adapter.base, adapter.revision, _digest(adapter.path))
+        return cls(cache_dir, adapter.name, adapter.base, adapter.revision, adapter.path)
+
+    @cached_property
+    def folder(self) -> Path:
+        key = hashlib.sha256(repr((EXPORT_FORMAT, self.name, self.revision)).encode())
+        key.update(self.adapter_file.read_bytes() if self.adapter_file else b"")
+        models = self.cache_dir.expanduser().resolve() / "models"
+        return models / f"{self.kind}-{key.hexdigest()[:16]}"
 
     def fetch(self) -> bool:
         """Download and export the model if need be. False if it cannot run as ONNX."""
@@ -78,7 +87,7 @@ class LocalModel:
         return (self.folder / MODEL).exists()
 
     def load(self) -> Exported:
-        with self._loading:
+        with _lock_for(self.folder):
             self.fetch()
             return _load(self.folder)
 
@@ -89,22 +98,24 @@ class LocalModel:
             shutil.rmtree(unfinished, ignore_errors=True)
         draft = self.folder.with_suffix(f".draft{os.getpid()}")
         draft.mkdir()
-        name = self._arguments[1]
+        name, arguments = self.name, [self.kind, self.name, self.revision, str(draft)]
+        form = "{desc}: {elapsed}" if sys.stderr.isatty() else "{desc}"
         with (
             self.folder.with_suffix(".log").open("wb") as log,
-            tqdm(desc=f"Downloading and preparing {name} (once)", bar_format="{desc}: {elapsed}") as bar,
+            tqdm(desc=f"Downloading and preparing {name} (once)", bar_format=form) as bar,
             subprocess.Popen(
-                [sys.executable, "-m", "graphmem.providers.local.export", *self._arguments, draft],
+                [sys.executable, "-m", "graphmem.providers.local.export", *arguments],
                 cwd=Path(__file__).parents[3],
                 env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
             ) as process,
-        ):  # fmt: skip
+        ):
             while process.poll() is None:
                 threading.Event().wait(1)
-                bar.update(sys.stderr.isatty())
+                if sys.stderr.isatty():
+                    bar.refresh()
         if process.returncode:
             lines = Path(log.name).read_text(errors="replace").strip().splitlines()
             raise ProviderError(
@@ -120,8 +131,3 @@ _load = cache(Exported)
 @cache
 def _lock_for(folder: Path) -> threading.Lock:
     return threading.Lock()
-
-
-@cache
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -21,9 +21,10 @@ def fetch_jars(cache_dir: Path, mirror: str | None = None, lock: Path = LOCK) ->
     from jgo.maven import MavenContext
     from tqdm import tqdm
 
+    cache_dir = cache_dir.expanduser().resolve()
     cache_dir.mkdir(parents=True, exist_ok=True)
     maven = MavenContext(
-        repo_cache=cache_dir.resolve() / "jars",
+        repo_cache=cache_dir / "jars",
         remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
         timeout=60,
     )

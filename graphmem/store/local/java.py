@@ -52,7 +52,8 @@ def bundled_release() -> Release:
 def write_private(path: Path, text: str) -> None:
     """Whole or not at all, and readable by this user alone."""
     draft = path.with_suffix(".draft")
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+    draft.touch(mode=0o600)
+    with draft.open("wb") as file:
         file.write(os.fsencode(text))
         file.flush()
         os.fsync(file.fileno())

@@ -23,7 +23,7 @@ def lock_lines(version: str) -> list[str]:
         options = ["includeScope=runtime", "outputAbsoluteArtifactFilename=true", "outputFile=list"]
         command = ["mvn", "-q", "-B", "dependency:list", *(f"-D{option}" for option in options)]
         subprocess.run(command, cwd=folder, check=True, stdout=sys.stderr)
-        listed = [line.split()[0] for line in Path(folder, "list").open() if ":jar:" in line]
+        listed = [word for word in Path(folder, "list").read_text().split() if ":jar:" in word]
     lines = []
     for entry in listed:
         group, artifact, _, *classifier, jar_version, _, path = entry.split(":")

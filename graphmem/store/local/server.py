@@ -65,7 +65,7 @@ class LocalServer:
     def _spawn_watchdog(self) -> subprocess.Popen[bytes]:
         settings = self._settings
         options = {
-            "jars": [*map(str, fetch_jars(settings.cache_dir.expanduser(), settings.maven_mirror))],
+            "jars": [*map(str, fetch_jars(settings.cache_dir, settings.maven_mirror))],
             "idle": settings.server_idle_seconds,
             "heap": settings.server_heap,
             "page_cache": settings.server_page_cache,
@@ -82,6 +82,10 @@ class LocalServer:
         feed = json.dumps(options).encode()
         threading.Thread(target=watchdog.communicate, args=[feed], daemon=True).start()
         return watchdog
+
+    def keep_running(self) -> None:
+        """Until `stop`, with or without clients."""
+        self.folder.pin.touch()
 
     def leave(self) -> None:
         if self._lease:

@@ -50,6 +50,11 @@ class ServerFolder:
     def watchdog_lock(self) -> Path:
         return self.home / "watchdog.lock"
 
+    @property
+    def pin(self) -> Path:
+        """While this file exists, the server runs on with no client."""
+        return self.home / "keep-running"
+
     def create(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.home / "clients").mkdir(exist_ok=True)

@@ -30,6 +30,7 @@ def watch(folder: ServerFolder, jars: list[str], idle: float, heap: str, page_ca
     # A server whose watchdog was killed is adopted, not started again.
     running, server = folder.running(), None
     if not running:
+        folder.pin.unlink(missing_ok=True)
         port = free_port()
         server = launch(folder.home, bundled_release(), [*map(Path, jars)], port, heap, page_cache)
         running = Running(port, server.pid)
@@ -40,7 +41,7 @@ def watch(folder: ServerFolder, jars: list[str], idle: float, heap: str, page_ca
             time.sleep(0.5)
             if not folder.running():
                 sys.exit("Neo4j has stopped")
-            if folder.count_clients():
+            if folder.count_clients() or folder.pin.exists():
                 last_client = time.monotonic()
     finally:  # also when the folder was deleted under us
         if folder.running() or (server and server.poll() is None):

@@ -46,10 +46,6 @@ class Engine:
         self.committer = Committer(self.database, self.space.name, self.zone)
         self.writer = Writer(self.committer, self.space, providers)
 
-    def close(self) -> None:
-        self.writer.close()
-        self.database.close()
-
     def scope(self, user_id: str, app_id: str | None, agent_id: str | None) -> Scope:
         return Scope(
             checked_name(self.settings.default_app_id if app_id is None else app_id, "app_id"),

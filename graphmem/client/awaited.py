@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from graphmem.client import SyncMemoryClient
+from graphmem.client.sync import SyncMemoryClient
 from graphmem.errors import StoreUnavailableError
 from graphmem.settings import Settings
 
@@ -77,3 +77,11 @@ class MemoryClient:
     delete_bulk = _awaited(SyncMemoryClient.delete_bulk)
     list_scopes = _awaited(SyncMemoryClient.list_scopes)
     status = _awaited(SyncMemoryClient.status)
+    digest = _awaited(SyncMemoryClient.digest)
+    export = _awaited(SyncMemoryClient.export)
+    import_file = _awaited(SyncMemoryClient.import_file)
+    cypher = _awaited(SyncMemoryClient.cypher)
+    check = _awaited(SyncMemoryClient.check)
+    diff = _awaited(SyncMemoryClient.diff)
+    to_networkx = _awaited(SyncMemoryClient.to_networkx)
+    explore = _awaited(SyncMemoryClient.explore)

@@ -1,0 +1,1 @@
+"""Commands that are not operations of the client. Each has `configure` and `run`."""
