@@ -23,12 +23,22 @@ class Adding(Operations):
         memory_at: Time | None = None,
         request_id: str | None = None,
         metadata: Metadata | None = None,
+        workspace_id: str | None = None,
+        branch: str | None = None,
         wait: bool = True,
     ) -> WriteResult:
         """Store a statement or a conversation, and judge each claim in it."""
         scope = self.engine.scope(user_id, app_id, agent_id)
         batch = self.engine.batch(
-            scope, content, messages, session_id, memory_at, request_id, metadata
+            scope,
+            content,
+            messages,
+            session_id,
+            memory_at,
+            request_id,
+            metadata,
+            workspace_id=workspace_id,
+            branch=branch,
         )
         return self.engine.writer.add(batch, "now" if wait else "background")
 

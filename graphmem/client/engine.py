@@ -25,6 +25,7 @@ from graphmem.store.database import Database
 from graphmem.store.schema import open_store, require_embedder
 from graphmem.store.vectors import VectorSpace
 from graphmem.text.times import parse_time
+from graphmem.text.tool_calls import with_calls_as_turns
 from graphmem.write.commit import Committer
 from graphmem.write.turns import Batch
 from graphmem.write.writer import Writer
@@ -44,7 +45,7 @@ class Engine:
             raise
         self.space = VectorSpace(self.database, providers.embedder, store)
         self.committer = Committer(self.database, self.space.name, self.zone)
-        self.writer = Writer(self.committer, self.space, providers)
+        self.writer = Writer(self.committer, self.space, providers, settings.coding_enabled)
 
     def scope(self, user_id: str, app_id: str | None, agent_id: str | None) -> Scope:
         return Scope(
@@ -83,7 +84,12 @@ class Engine:
         memory_at: Time | None,
         request_id: str | None,
         metadata: Metadata | None,
+        **place: str | None,
     ) -> Batch:
+        """`place` holds the workspace and branch, which are kept in the metadata."""
+        if self.settings.coding_enabled and isinstance(messages, list | tuple):
+            messages = [*with_calls_as_turns(messages)]
+        named = {key: value for key, value in place.items() if optional_name(value, key)}
         at = (
             datetime.now(UTC)
             if memory_at is None
@@ -93,7 +99,7 @@ class Engine:
             scope,
             optional_name(session_id, "session_id"),
             optional_name(request_id, "request_id"),
-            checked_metadata(metadata),
+            checked_metadata(metadata) | named,
             checked_messages(content, messages, at, self.zone),
         )
 

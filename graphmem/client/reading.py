@@ -17,6 +17,7 @@ from graphmem.inputs import (
     checked_score,
     checked_text,
     one_or_many,
+    optional_name,
 )
 from graphmem.model import (
     Decision,
@@ -52,6 +53,7 @@ class Reading(Operations):
         limit: int = 10,
         min_score: float = 0.0,
         intention_limit: int | None = None,
+        workspace_id: str | None = None,
         rerank: bool = False,
     ) -> SearchResult:
         """Recall what bears on a query: what is true now, or what was true at `as_of`."""
@@ -75,6 +77,7 @@ class Reading(Operations):
             checked_text(query, "query", limits.QUERY_CHARS),
             None if as_of is None else parse_time(as_of, engine.zone, "as_of"),
             checked_score(min_score, "min_score"),
+            optional_name(workspace_id, "workspace_id"),
         ).run(
             browser.selection,
             checked_count(limit, "limit", limits.SEARCH_HITS),

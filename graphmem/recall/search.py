@@ -7,10 +7,10 @@ from itertools import islice, takewhile
 from attrs import evolve, frozen
 
 from graphmem.inputs import Selection, facet
-from graphmem.model import Hit
+from graphmem.model import Hit, Memory
 from graphmem.ports import Vectors
 from graphmem.recall.gather import gather
-from graphmem.recall.hits import HitList
+from graphmem.recall.hits import Hit
 from graphmem.recall.load import load_for_search
 from graphmem.recall.question import Question
 from graphmem.recall.rank import rank
@@ -31,6 +31,7 @@ class Search:
     query: str
     as_of: datetime | None
     min_score: float
+    workspace_id: str
 
     def run(
         self, selection: Selection, limit: int, intention_limit: int | None, rerank: Reranker | None
@@ -63,10 +64,19 @@ class Search:
         while len(found.hits) < limit and (batch := [*islice(worthy, step)]):
             ids = [ranked.memory_id for ranked in batch]
             loaded = load_for_search(run, ids, at, self.zone, only, vector)
+            loaded.allowed -= {m.memory_id for m in loaded.memories.values() if self._elsewhere(m)}
             for ranked in batch:
                 found.offer(ranked, loaded)
             step *= 2
         return SearchResult(found.hits[:limit], ranking.relevance >= RELEVANT)
+
+    def _elsewhere(self, memory: Memory) -> bool:
+        """Procedures and tool output belong to their workspace; facts hold everywhere."""
+        bound = self.workspace_id and (memory.kind == "procedure" or memory.role == "tool")
+        return (
+            bool(bound)
+            and memory.metadata.get("workspace_id", self.workspace_id) != self.workspace_id
+        )
 
 
 def _with_intentions(hits: list[Hit], intentions: list[Hit], limit: int) -> list[Hit]:

@@ -19,6 +19,7 @@ from graphmem.text.wording import attributed
 from graphmem.write.candidates import StoredTurn, candidate
 from graphmem.write.commit import Committer
 from graphmem.write.plan import Plan
+from graphmem.write.procedures import procedures
 from graphmem.write.relations import Finding, relation_between, same_words
 from graphmem.write.shortlist import Shortlists
 from graphmem.write.verdicts import Ruling
@@ -33,13 +34,19 @@ class Distiller:
     """One write. It keeps every model's answer, so that after a lost race only news is judged."""
 
     def __init__(
-        self, committer: Committer, space: VectorSpace, providers: Providers, scope: Scope
+        self,
+        committer: Committer,
+        space: VectorSpace,
+        providers: Providers,
+        scope: Scope,
+        coding: bool,
     ) -> None:
         self.vectors: dict[str, Vectors] = {}
         self._committer = committer
         self._space = space
         self._providers = providers
         self._scope = scope
+        self._coding = coding
         self._claims: dict[tuple[Turn, ...], Sequence[Claim]] = {}
         self._odds: dict[Pair, Mapping[str, float]] = {}
         self._merges: dict[Pair, str | None] = {}
@@ -107,20 +114,24 @@ class Distiller:
             self._claims[turns] = _call(
                 extractor.name, lambda: list(extractor.extract(turns, before))
             )
+        # Whatever the extractor says, only a user's words become facts.
+        sources = {
+            index: StoredTurn(
+                row["memory_id"], turn, row["session_id"], row["metadata"], row["sort_key"]
+            )
+            for index, (row, turn) in enumerate(zip(rows, turns, strict=True))
+            if turn.role == "user"
+        }
         found = []
         for claim in self._claims[turns]:
             _check(claim, turns, extractor.name)
-            row = rows[claim.turn]
-            # Whatever the extractor says, only a user's words become facts.
-            if row["role"] == "user" and list(claim.span) not in row["cited"]:
-                source = StoredTurn(
-                    row["memory_id"],
-                    turns[claim.turn],
-                    row["session_id"],
-                    row["metadata"],
-                    row["sort_key"],
-                )
-                found.append(candidate(claim, source))
+            if claim.turn in sources and list(claim.span) not in rows[claim.turn]["cited"]:
+                found.append(candidate(claim, sources[claim.turn]))
+        if self._coding:
+            tasks = {
+                source.memory_id: source for i, source in sources.items() if not rows[i]["cited"]
+            }
+            found += procedures(self._committer.database.read, tasks)
         return sorted(found, key=lambda new: new.sort_key[:-5])
 
     def _turn(self, row: Mapping[str, Any]) -> Turn:

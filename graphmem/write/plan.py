@@ -32,6 +32,8 @@ class Plan:
         self.touch(version)
         if version.citation:
             self.cite(version, *version.citation)
+            for quoted in version.quotes:
+                self.cite(version, *quoted)
 
     def touch(self, *versions: Version) -> None:
         self.changed.update(version.memory_id for version in versions)

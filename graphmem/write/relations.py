@@ -1,5 +1,6 @@
 """From a judge's probabilities to the one relation that is both likely and legal. Pure."""
 
+import json
 import re
 from collections.abc import Mapping
 
@@ -29,8 +30,14 @@ def same_words(one: str, other: str) -> bool:
     return _NOT_MEANING.sub("", fold(one)) == _NOT_MEANING.sub("", fold(other))
 
 
+def _workspace(version: Version) -> object:
+    return json.loads(version.metadata or "{}").get("workspace_id")
+
+
 def comparable(one: Version, other: Version) -> bool:
     """False where the words alone would hide that two statements have different subjects."""
+    if "procedure" in (one.kind, other.kind) and "forget" not in (one.kind, other.kind):
+        return one.kind == other.kind and _workspace(one) == _workspace(other)
     both = (one.statement, other.statement)
     if one.speaker != other.speaker:
         # Text with no name is the user's own, who may be any one of the named speakers.

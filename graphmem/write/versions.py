@@ -40,6 +40,7 @@ class Version:
     # Only a version that is not stored yet has these.
     vector: Vectors | None = None
     citation: tuple[str, Span] | None = None
+    quotes: list[tuple[str, Span]] = Factory(list)  # further turns that its words come from
 
     @property
     def is_latest(self) -> bool:

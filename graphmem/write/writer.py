@@ -27,7 +27,10 @@ Judging = Literal["now", "background", "later"]
 
 
 class Writer:
-    def __init__(self, committer: Committer, space: VectorSpace, providers: Providers) -> None:
+    def __init__(
+        self, committer: Committer, space: VectorSpace, providers: Providers, coding: bool
+    ) -> None:
+        self._coding = coding
         self.committer = committer
         self.space = space
         self._providers = providers
@@ -71,7 +74,7 @@ class Writer:
         """If a model fails, the turns from there on stay pending, and the result says why."""
         result, created = WriteResult(), []
         for start in range(0, len(turn_ids), TURNS_A_PLAN):
-            distiller = Distiller(self.committer, self.space, self._providers, scope)
+            distiller = Distiller(self.committer, self.space, self._providers, scope, self._coding)
             distiller.vectors |= known or {}
             try:
                 plan = distiller.distill(turn_ids[start : start + TURNS_A_PLAN])
