@@ -10,7 +10,7 @@ from graphmem.inputs import Selection, facet
 from graphmem.model import Hit, Memory
 from graphmem.ports import Vectors
 from graphmem.recall.gather import gather
-from graphmem.recall.hits import Hit
+from graphmem.recall.hits import HitList
 from graphmem.recall.load import load_for_search
 from graphmem.recall.question import Question
 from graphmem.recall.rank import rank

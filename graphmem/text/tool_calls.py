@@ -18,10 +18,8 @@ _FAILED = re.compile(
     r"|No such file|Permission denied|npm ERR|doesn't want to proceed",
     re.IGNORECASE | re.MULTILINE,
 )
-_ONLY_LOOKS = re.compile(
-    r"read|view|grep|glob|search|list|fetch|todo|^(?:ls|cat|head|tail|pwd|rg|find|git (?:status|diff|log))\b",
-    re.IGNORECASE,
-)
+_LOOKING_TOOL = re.compile("read|view|grep|glob|search|list|fetch|todo", re.IGNORECASE)
+_LOOKING_COMMAND = re.compile(r"(?:ls|cat|head|tail|pwd|grep|rg|find|git (?:status|diff|log))\b")
 
 
 def with_calls_as_turns(messages: Sequence[Any]) -> Iterator[Any]:
@@ -76,7 +74,11 @@ def procedure(task: str, turns: Sequence[tuple[str | None, str]]) -> Procedure |
     for position, (speaker, content) in enumerate(turns):
         call = _parsed(content) if speaker == CALL else {}
         command = next((call[key] for key in _COMMAND_KEYS if key in call), "")
-        if not call or _ONLY_LOOKS.match(command) or _ONLY_LOOKS.search(call.get("tool", "")):
+        if (
+            not call
+            or _LOOKING_COMMAND.match(command)
+            or _LOOKING_TOOL.search(call.get("tool", ""))
+        ):
             continue
         results = [text for who, text in turns[position + 1 : position + 2] if who != CALL]
         last_failed = any(map(_FAILED.search, results))
