@@ -37,7 +37,8 @@ _QUOTED = (
     r"""(?P<quoted>\\"[^"\n]{1,500}\\"|"(?:[^"\\\n]|\\.){1,500}"|'[^'\n]{1,500}'"""
     r"|`[^`\n]{1,500}`|“[^”\n]{1,200}”|‘[^’\n]{1,200}’|「[^」\n]{1,200}」)"
 )
-_WORD = r"(?P<word>[!#-&(-_a-~]{1,4000}+)"  # printable ASCII, less the quotation marks
+# Printable ASCII, up to a quotation mark or a closing tag.
+_WORD = r"(?P<word>(?:(?!</)[!#-&(-_a-~]){1,4000}+)"
 _VALUE = rf"(?:{_QUOTED}|{_WORD})"
 
 _CERTAIN = [

@@ -37,6 +37,7 @@ FENCE = "RSA PRIVATE KEY-----"
         ("log in with user al and password {} please", "hunter2"),
         ("{} is my email password", "hunter2!"),
         ("My passphrase is {}.", "purple otter carries lanterns"),
+        ("<b>password: {}</b>", "hunter2"),
         ("My PIN is {}.", "4821"),
         ("The API key is {}", FILLER),
         ("我的密码是{}，别告诉别人。", "abc12345"),

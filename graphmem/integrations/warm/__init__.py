@@ -1,0 +1,1 @@
+"""What the hosts that run a hook command share: a process that keeps the models loaded."""

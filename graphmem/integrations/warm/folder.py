@@ -1,0 +1,103 @@
+"""The private files through which hooks and their warm process find each other."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import platformdirs
+
+Json = dict[str, Any]
+
+# A dead process's port may be another program's by now, so an address counts only while its
+# owner keeps touching the file.
+_ADDRESS_SECONDS = 5
+
+
+def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
+    """Whole or not at all, whoever else is writing it."""
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.draft")
+    draft.touch(mode)
+    with draft.open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def short_name(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
+    path: Path
+
+    @classmethod
+    def of(cls, variables: Mapping[str, str]) -> "WarmFolder":
+        """One folder for each choice of settings.
+
+        Credentials are left out, so that turns queued under a wrong one are found afterwards.
+        """
+        chosen = {
+            name: value
+            for name, value in variables.items()
+            if name.startswith("GRAPHMEM_")
+            and not name.endswith(("_USER_ID", "_AGENT_ID", "_PASSWORD", "_API_KEY", "_TOKEN"))
+        }
+        folder = cls(platformdirs.user_state_path("graphmem") / "hooks" / short_name(chosen))
+        folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for part in (folder.queue, folder.refused, folder.cursors):
+            part.mkdir(exist_ok=True)
+        return folder
+
+    @property
+    def queue(self) -> Path:
+        return self.path / "queue"
+
+    @property
+    def refused(self) -> Path:
+        return self.path / "refused"
+
+    @property
+    def cursors(self) -> Path:
+        return self.path / "cursors"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "log"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / "lock"
+
+    @property
+    def address_file(self) -> Path:
+        """The port and the token. Removing it stops the process."""
+        return self.path / "address.json"
+
+    @property
+    def last_use(self) -> Path:
+        return self.path / "last-use"
+
+    @property
+    def waited_in_vain(self) -> Path:
+        """While this exists, no prompt waits for the process to start."""
+        return self.path / "waited-in-vain"
+
+    def address(self) -> Json | None:
+        try:
+            if time.time() - self.address_file.stat().st_mtime > _ADDRESS_SECONDS:
+                return None
+            return dict(json.loads(self.address_file.read_bytes()))
+        except FileNotFoundError:
+            return None
+
+    def enqueue(self, capture: Json) -> None:
+        name = f"{time.time_ns()}-{os.urandom(4).hex()}.json"
+        replace_file(self.queue / name, json.dumps(capture))
+
+    def queued(self) -> list[Path]:
+        return sorted(self.queue.glob("*.json"))

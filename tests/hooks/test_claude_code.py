@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from graphmem import ProviderError, SyncMemoryClient, limits
+from graphmem.integrations.claude_code import backend
+from graphmem.integrations.warm.captures import Queue
+from tests.hooks.conftest import turns
+from tests.scripted import ScriptedExtractor, ScriptedJudge
+
+
+@pytest.fixture
+def host(scripted, user):
+    return backend(client=scripted, user_id=user)
+
+
+def test_what_was_said_comes_back_where_the_host_looks_for_it(host, session):
+    ask = session.event("UserPromptSubmit", prompt="What is my editor?")
+    assert host.search(ask) is None
+    session.say("user", "My editor is Vim.")
+    session.say("user", "My editor is Helix.")
+    host.ingest(session.event("Stop"))
+    output = host.search(ask)["hookSpecificOutput"]
+    assert output["hookEventName"] == "UserPromptSubmit"
+    assert "Helix" in output["additionalContext"]
+    assert "Vim" not in output["additionalContext"]
+
+
+def test_a_prompt_past_the_query_limit_is_still_answered(host, scripted, session, user):
+    scripted.add("My editor is Helix.", user_id=user)
+    prompt = "What is my editor?" + " " * limits.QUERY_CHARS + "Which editor is mine?"
+    assert "Helix" in str(host.search(session.event("UserPromptSubmit", prompt=prompt)))
+
+
+def test_each_turn_is_stored_once_even_if_the_cursor_is_lost(host, scripted, session, user):
+    for _ in range(2):
+        session.say("user", "Go on?")
+        session.say("assistant", "Done.")
+        host.ingest(session.event("Stop", last_assistant_message="Done."))
+        host.ingest(session.event("Stop", last_assistant_message="Done."))
+    for cursor in host.folder.cursors.iterdir():
+        cursor.unlink()
+    host.ingest(session.event("SessionEnd"))
+    assert turns(scripted, user) == ["Go on?", "Done."] * 2
+
+
+def test_a_reply_that_the_transcript_lacks_is_stored_now_and_not_again(
+    host, scripted, session, user
+):
+    session.say("user", "Which port?")
+    host.ingest(session.event("Stop", last_assistant_message="Port 8080."))
+    assert turns(scripted, user) == ["Which port?", "Port 8080."]
+    session.say("assistant", "Port 8080.")
+    session.say("user", "Again?")
+    session.say("assistant", "Port 8080.")
+    host.ingest(session.event("Stop", last_assistant_message="Port 8080."))
+    assert turns(scripted, user) == ["Which port?", "Port 8080.", "Again?", "Port 8080."]
+
+
+def test_bad_half_written_and_rewritten_lines(host, scripted, session, user):
+    first, late = session.line("user", "First?"), session.line("user", "Second?")
+    session.write("not json\n" + first + late[:40])
+    host.ingest(session.event("Stop"))
+    assert turns(scripted, user) == ["First?"]
+    session.write(late[40:])
+    host.ingest(session.event("Stop"))
+    session.path.write_text(late + session.line("user", "Third?"))
+    host.ingest(session.event("Stop"))
+    assert turns(scripted, user) == ["First?", "Second?", "Third?"]
+
+
+def test_a_refused_message_is_kept_and_costs_no_other(host, scripted, session, user):
+    session.say("user", "Well?")
+    session.say("assistant", "long " * limits.MESSAGE_CHARS)
+    session.say("assistant", "Short.")
+    host.ingest(session.event("Stop"))
+    assert turns(scripted, user) == ["Well?", "Short."]
+    [kept] = host.folder.refused.iterdir()
+    assert "the limit is" in json.loads(kept.read_text())["error"]
+
+
+def test_a_capture_stays_queued_until_it_is_judged(host, scripted, judge, user):
+    def fail():
+        raise ProviderError("the judge is down")
+
+    scripted.add("My editor is Vim.", user_id=user)
+    message = {"id": "m1", "role": "user", "content": "My editor is Helix."}
+    host.folder.enqueue({"messages": [message], "scope": {"user_id": user}, "workspace": {}})
+    judge.before_answering = fail
+    Queue(scripted, host.folder).drain()
+    assert len(host.folder.queued()) == 1
+    judge.before_answering = lambda: None
+    Queue(scripted, host.folder).drain()
+    assert not host.folder.queued()
+    assert [memory.content for memory in scripted.profile(user)] == ["My editor is Helix."]
+
+
+def fix_the_build(session):
+    call = {"type": "tool_use", "id": "t1", "name": "Bash"}
+    call["input"] = {"command": "API_TOKEN=quokka4471 make migrate"}
+    session.say("user", "Fix the failing migration. The database password is wombat9913.")
+    session.say("assistant", [call])
+    session.say("user", [{"type": "tool_result", "tool_use_id": "t1", "content": "3 applied"}])
+    session.say("assistant", "The migration is fixed: it needed make migrate.")
+
+
+def test_tools_and_secrets_are_left_out(host, scripted, session, user):
+    fix_the_build(session)
+    session.say("user", "My name is Caveat.", isMeta=True)
+    host.ingest(session.event("Stop"))
+    assert turns(scripted, user) == [
+        "Fix the failing migration. The database password is [redacted].",
+        "The migration is fixed: it needed make migrate.",
+    ]
+
+
+def test_coding_memory_binds_a_procedure_to_its_workspace(connection, session, user):
+    models = {"extractor": ScriptedExtractor(), "judge": ScriptedJudge()}
+    with SyncMemoryClient(**connection, **models, coding_enabled=True) as client:
+        host = backend(client=client, user_id=user)
+        fix_the_build(session)
+        host.ingest(session.event("Stop"))
+        [procedure] = client.list(user, kind="procedure")
+        assert "API_TOKEN=[redacted] make migrate" in procedure.content
+        everything = str([*turns(client, user), procedure.content, procedure.metadata])
+        assert "quokka" not in everything
+        assert "wombat" not in everything
+        ask = session.event("UserPromptSubmit", prompt="Fix the failing migration")
+        assert "API_TOKEN" in str(host.search(ask))
+        assert "API_TOKEN" not in str(host.search(ask | {"cwd": "/src/other"}))
