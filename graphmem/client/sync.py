@@ -15,7 +15,7 @@ from graphmem.client.exploring import Exploring
 from graphmem.client.inspecting import Inspecting
 from graphmem.client.transferring import Transferring
 from graphmem.errors import SettingsError
-from graphmem.ports import Embedder, Extractor, Judge
+from graphmem.ports import Extractor, Judge
 from graphmem.providers.choose import choose_providers
 from graphmem.settings import Settings
 
@@ -35,7 +35,7 @@ class SyncMemoryClient(Adding, Editing, Digesting, Transferring, Inspecting, Exp
         uri: str | None = None,
         auth: tuple[str, str] | None = None,
         driver: neo4j.Driver | None = None,
-        embed: Embedder | None = None,
+        embed: Any = None,
         extractor: Extractor | None = None,
         judge: Judge | None = None,
         llm: Any = None,
@@ -69,3 +69,4 @@ class SyncMemoryClient(Adding, Editing, Digesting, Transferring, Inspecting, Exp
         self.engine.writer.close()
         self._stop_digesting()
         self.engine.database.close()
+        self.engine.providers.close()

@@ -46,7 +46,7 @@ class Browser:
             more = None if limit else lambda after: self.page(layers, history, None, after)
             return Page(memories, rows[count - 1]["sort_key"] if len(rows) > count else None, more)
 
-        return self._between_writes(read)
+        return self.between_writes(read)
 
     def batches_of_ids(self, layers: list[str]) -> Iterator[list[str]]:
         cursor = None
@@ -89,7 +89,7 @@ class Browser:
                     room -= size
             return load(run, ids, now, self.zone)
 
-        memories = self._between_writes(read)
+        memories = self.between_writes(read)
         while memories and sum(estimate_tokens(context_line(m)) + 1 for m in memories) > budget:
             memories.pop()
         return Page(memories, max_tokens=max_tokens)
@@ -98,7 +98,7 @@ class Browser:
     def _user(self) -> dict[str, Any]:
         return {"user_id": self.user_id, "app_ids": self.app_ids}
 
-    def _between_writes(self, read: Callable[[Run], T]) -> T:
+    def between_writes(self, read: Callable[[Run], T]) -> T:
         """Neo4j shows a scan each commit as it lands, so one could see two heads, or none."""
 
         def undisturbed(run: Run) -> tuple[T] | None:

@@ -40,9 +40,8 @@ def with_question(question: str, answer: str) -> str | None:
         or (_OFFER.search(question) if polar else FIRST_PERSON.search(answer))
     ):
         return None
-    question = re.sub(
-        r"^.*[,，:：—]\s*(?=.*(?:[Yy]ou|[你您]))|^(?:And|So) |^(?:请问|那)", "", question
-    )
+    question = re.sub(r"^.*[,，:：—]\s*(?=.*(?:[Yy]ou|[你您]))", "", question)
+    question = re.sub("^(?:and |so |请问|那)", "", question, flags=re.IGNORECASE)
     question, answer = question.rstrip("?？ "), answer.rstrip(".!。！ ")
     if HAS_UNSPACED.search(question):
         return _in_chinese(re.sub("[你您]", "我", question).rstrip("呢呀啊"), answer)

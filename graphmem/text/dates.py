@@ -48,7 +48,7 @@ HAN_UNIT = r"个?(?P<unit>天|周|星期|礼拜|月|年)"
 HAN_YEAR = rf"(?:{YEAR}\s?年|(?P<years>[前去今明后])年)"
 HAN_THIRD = r"(?P<third>[上中下]旬|[初底末])?"
 HAN_WEEK = r"(?:周|星期|礼拜)"
-_PREPOSITION = r"\b(?:in|during|since|of|from|until|till|through|before|after|by|between|and|to) "
+_PREPOSITION = r"\b(?:in|during|since|of|from|until|till|through|before|after|by|between) "
 
 Parts = dict[str, str]
 
@@ -136,13 +136,14 @@ _Rule = Callable[[Parts, datetime, str], Period]
 # An earlier rule wins where two overlap. A bare number or month name is never a date.
 _RULES: list[tuple[str, _Rule]] = [
     (rf"(?<![\d-]){YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)", _calendar),
-    (rf"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.{YEAR}", _calendar),
+    (rf"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.{YEAR}(?![-.]\w)", _calendar),
     (rf"\b{DAY}(?: of)? {MONTH}(?! (?:be|have|not)\b)(?:,? ?{YEAR})?", _calendar),
     (rf"\b{MONTH}\.? {DAY}(?:,? ?{YEAR})?", _calendar),
     (rf"\b(?:{THIRD})?(?:{MONTH}|{SEASON})(?:,| of)? {YEAR}", _calendar),
     (rf"\b(?:{THIRD})?(?<!the ){SIDE} (?:{MONTH}|{SEASON})", _calendar),
     (rf"\b{THIRD}(?:{MONTH}|{YEAR}|(?:the )?{SEASON})", _calendar),
     (rf"{_PREPOSITION}(?P<mention>{MONTH}(?!')|{YEAR}(?![-.]\d| ?(?:ms|mg|px|[a-z]+s)\b))", _calendar),
+    (rf"\b(?:from|between) \w+ (?:to|and) (?P<mention>{MONTH}|{YEAR})", _calendar),
     (rf"\b(?:in|during|over) (?P<mention>the {SEASON})", _calendar),
     (rf"\b(?P<name>{'|'.join(_DAYS)})\b", _named_day),
     (rf"\b(?:the (?:last|past)|past) (?:{COUNT} )?{UNIT}(?! of)", _recent),

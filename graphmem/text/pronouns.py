@@ -91,7 +91,7 @@ def _referent(said: Said, pattern: re.Pattern[str], *, person: bool) -> str | No
     following = re.sub(r"^,? ?(?:is )?(?:named |called |叫)?", "", said.text[match.end() :])
     name = next((name for name in said.names if following.startswith(name)), "")
     about_listener = determiner.lower() in ("your", "你")
-    if about_listener == (said.speaker is None) or (not about_listener and said.speaker == ""):
+    if said.speaker is None if about_listener else said.speaker == "":
         return name or None  # the assistant's, or the listener's: not the speaker's own
     if match[3]:
         return f"{'我' if about_listener or not said.speaker else said.speaker}的{noun}{name}"
