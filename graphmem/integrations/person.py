@@ -1,0 +1,98 @@
+"""One person's memory, as a host uses it around each turn."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from attrs import frozen
+
+from graphmem import limits
+from graphmem.client.awaited import MemoryClient
+from graphmem.client.operations import Messages
+from graphmem.client.sync import SyncMemoryClient
+from graphmem.errors import GraphMemError, InvalidInputError
+from graphmem.model import Hit, Memory, WriteResult
+from graphmem.text.secrets import redact_messages
+from graphmem.text.wording import without_context_blocks
+
+logger = logging.getLogger("graphmem")
+Client = SyncMemoryClient | MemoryClient
+RECALL_TOKENS = 800
+PROFILE_TOKENS = 600
+
+
+@frozen
+class Person:
+    """Without an `agent_id`, reads cover all of the person's agents."""
+
+    client: SyncMemoryClient
+    user_id: str
+    app_id: str | None = None
+    agent_id: str | None = None
+
+    @property
+    def writing(self) -> dict[str, Any]:
+        return {"user_id": self.user_id, "app_id": self.app_id, "agent_id": self.agent_id}
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {
+            "user_id": self.user_id,
+            "app_ids": None if self.app_id is None else [self.app_id],
+            "agent_ids": None if self.agent_id is None else [self.agent_id],
+        }
+
+    def recall(self, prompt: str, limit: int = 10) -> Sequence[Hit]:
+        """What bears on a prompt of any length, or nothing if no memory does."""
+        query = without_context_blocks(prompt).strip()[: limits.QUERY_CHARS]
+        if not query:
+            return []
+        found = self.client.search(query, limit=limit, **self.reading)
+        return found.hits if found.relevant else []
+
+    def standing(self) -> Sequence[Memory]:
+        return self.client.profile(max_tokens=PROFILE_TOKENS, **self.reading).memories
+
+    def record(self, messages: Messages, **options: Any) -> WriteResult:
+        """Store turns without their keys and passwords. `options` go to `add`."""
+        if isinstance(messages, list | tuple):
+            messages = redact_messages(map(_without_our_blocks, messages))
+        return self.client.add(messages=messages, **self.writing, **options)
+
+
+def check_client(client: object, settings: Mapping[str, Any]) -> None:
+    if not isinstance(client, Client | None):
+        raise InvalidInputError(
+            f"client must be a MemoryClient or a SyncMemoryClient, not {type(client).__name__}"
+        )
+    if client and settings:
+        raise InvalidInputError(f"give client or settings, not both: {', '.join(settings)}")
+
+
+def connected(client: Client) -> SyncMemoryClient:
+    """Blocks while an async client first connects."""
+    return client.sync if isinstance(client, MemoryClient) else client
+
+
+def distinct(memories: Sequence[Memory]) -> list[Memory]:
+    first: dict[str, Memory] = {}
+    for memory in memories:
+        first.setdefault(memory.memory_id, memory)
+    return list(first.values())
+
+
+@contextmanager
+def never_failing(doing: str) -> Iterator[None]:
+    """For work that nobody asked for: its failure is logged, and the conversation goes on."""
+    try:
+        yield
+    except GraphMemError as error:
+        logger.warning("graphmem could not %s: %s", doing, error)
+
+
+def _without_our_blocks(message: Any) -> Any:
+    """Before redaction, which could take a block's closing tag for a password."""
+    if isinstance(message, dict) and isinstance(message.get("content"), str):
+        return message | {"content": without_context_blocks(message["content"])}
+    return message
