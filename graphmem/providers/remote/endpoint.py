@@ -1,0 +1,73 @@
+"""A URL and a key from graphmem's settings, and an HTTP client that sends nothing else."""
+
+import ipaddress
+import re
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from attrs import field, frozen
+
+from graphmem.errors import SettingsError
+
+if TYPE_CHECKING:
+    import httpx2
+
+# Both SDKs insist on a key, and would look for one in their own variables. This is never sent.
+PLACEHOLDER_KEY = "unused"
+
+
+@frozen
+class Endpoint:
+    url: str
+    key: str | None = field(repr=False)
+
+    @classmethod
+    def checked(cls, url: str, url_setting: str, key: str | None, key_setting: str) -> "Endpoint":
+        """Neither value is quoted in an error: a key is easily pasted in the wrong place."""
+        url, key = url.strip().rstrip("/"), (key or "").strip()
+        if not _is_plain_url(url):
+            raise SettingsError(
+                f"{url_setting}: must be an http:// or https:// URL with no password or query"
+            )
+        if not re.fullmatch("[!-~]*", key):
+            raise SettingsError(f"{key_setting}: must be printable ASCII with no spaces")
+        return cls(url, key or None)
+
+    def http_client(self) -> "httpx2.AsyncClient":
+        import httpx2
+
+        async def only_our_headers(request: httpx2.Request) -> None:
+            # openai adds headers from OPENAI_* variables, which were meant for another server.
+            request.headers = httpx2.Headers(
+                {
+                    "Host": request.url.netloc.decode("ascii"),
+                    "User-Agent": "graphmem",
+                    "Accept": "application/json",
+                    "Content-Type": "application/json",
+                    "Content-Length": str(len(await request.aread())),
+                    **({"Authorization": f"Bearer {self.key}"} if self.key else {}),
+                }
+            )
+
+        return httpx2.AsyncClient(
+            follow_redirects=False,
+            event_hooks={"request": [only_our_headers]},
+            # A transport of our own turns off HTTP_PROXY, which would take local text elsewhere.
+            transport=httpx2.AsyncHTTPTransport() if self._is_local() else None,
+        )
+
+    def _is_local(self) -> bool:
+        host = urlsplit(self.url).hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+
+def _is_plain_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        addressed = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(addressed) and "@" not in parts.netloc and not re.search(r"[\s?#]", url)
