@@ -1,0 +1,11 @@
+// The scopes that a bound token reaches, with their sizes. A null parameter matches any value.
+MATCH (scope:GraphMem)
+WHERE scope.app_id IS NOT NULL AND scope.user_id IS NOT NULL
+  AND scope.app_id = coalesce($app_id, scope.app_id)
+  AND scope.user_id = coalesce($user_id, scope.user_id)
+  AND scope.agent_id = coalesce($agent_id, scope.agent_id)
+MATCH (scope)<-[:OF]-(layer)
+WITH scope, sum(COUNT { (layer)<-[:IN]-() }) AS memory_count
+RETURN scope.app_id AS app_id, scope.user_id AS user_id, scope.agent_id AS agent_id, memory_count,
+  COUNT { (turn:GraphMem) WHERE turn.pending_in = scope.key AND turn.arrival IS NOT NULL } AS pending
+ORDER BY app_id, user_id, agent_id

@@ -1,0 +1,37 @@
+"""Generated requests, valid and not, get no 500, and answers that fit the OpenAPI document."""
+
+import os
+
+import hypothesis
+import schemathesis
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance
+
+from graphmem.serve.access import Binding, Tokens
+from graphmem.serve.rest import create_app
+
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", 4))
+
+
+def test_generated_requests_find_no_server_error(scripted, user):
+    app = create_app(scripted, Tokens({"k3y": Binding(app_id=user)}))
+    schema = schemathesis.openapi.from_asgi("/openapi.json", app)
+    schema.config.generation.update(with_security_parameters=False)
+    statuses = set()
+    for operation in schema.get_all_operations():
+
+        @hypothesis.settings(
+            max_examples=EXAMPLES,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            phases=[hypothesis.Phase.generate],
+        )
+        @hypothesis.given(operation.ok().as_strategy())
+        def send(case):
+            response = case.call(headers={"Authorization": "Bearer k3y"})
+            case.validate_response(
+                response, checks=[not_a_server_error, response_schema_conformance]
+            )
+            statuses.add(response.status_code)
+
+        send()
+    assert statuses >= {200, 400, 404}
