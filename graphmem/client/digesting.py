@@ -1,17 +1,64 @@
 """Deriving patterns."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from graphmem.client.operations import Operations
+from graphmem.digest.background import Background
+from graphmem.digest.result import DigestResult
+from graphmem.inputs import Scope, checked_name, optional_name
+
+if TYPE_CHECKING:
+    from graphmem.digest.digester import Digester
+
+# A larger scope is left to the next digest, so that closing stays quick.
+MOST_FACTS_AT_CLOSE = 2000
 
 
 class Digesting(Operations):
-    def digest(self) -> Any:
-        """Not built yet."""
-        raise NotImplementedError
+    _background: Background | None = None
+
+    def digest(
+        self, user_id: str | None = None, *, app_id: str | None = None, agent_id: str | None = None
+    ) -> DigestResult:
+        """Derive patterns where something is new: for one user, or for everyone."""
+        digesters = [self._digester(s) for s in self._scopes_to_digest(user_id, app_id, agent_id)]
+        for digester in digesters:
+            digester.run()
+        return DigestResult(
+            sum(digester.processed for digester in digesters),
+            self.engine.memories([key for digester in digesters for key in digester.created]),
+            self.engine.memories([key for digester in digesters for key in digester.retired]),
+            next((digester.error for digester in digesters if digester.error), None),
+        )
+
+    def _scopes_to_digest(
+        self, user_id: str | None, app_id: str | None, agent_id: str | None
+    ) -> list[Scope]:
+        if user_id is not None:
+            return self.engine.scopes(user_id, app_id, agent_id)
+        rows = self.engine.database.read(
+            "digest/scopes",
+            app_id=None if app_id is None else checked_name(app_id, "app_id"),
+            agent_id=None if agent_id is None else optional_name(agent_id, "agent_id"),
+        )
+        return [Scope(**row) for row in rows]
+
+    def _digester(self, scope: Scope, *, unasked: bool = False) -> Digester:
+        from graphmem.digest.digester import Digester  # networkx is slow to import
+
+        engine = self.engine
+        return Digester(engine.committer, engine.space, engine.providers, scope, unasked)
 
     def _start_digesting(self) -> None:
-        pass
+        def digest(scope: Scope, closing: bool) -> None:
+            self._digester(scope, unasked=True).run(MOST_FACTS_AT_CLOSE if closing else None)
+
+        if self.settings.mode == "dual":
+            self._background = Background(digest)
+            self.engine.writer.after_judging = self._background.notice
 
     def _stop_digesting(self) -> None:
-        pass
+        if self._background:
+            self._background.close()

@@ -1,0 +1,63 @@
+"""Runs digests unasked, once writes to a scope have paused."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from graphmem.inputs import Scope
+
+logger = logging.getLogger("graphmem")
+QUIET_SECONDS, MOST_DELAY_SECONDS = 2.0, 60.0
+# After a digest it rests this many times as long, so that it takes a small share of the machine.
+REST = 9
+
+
+class Background:
+    """`digest` takes the scope, and whether the client is closing."""
+
+    def __init__(self, digest: Callable[[Scope, bool], None]) -> None:
+        self._digest = digest
+        self._written: dict[Scope, tuple[float, float]] = {}  # first and last, since its digest
+        self._rested_at = 0.0
+        self._closing = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._work, name="graphmem-digest", daemon=True)
+        self._thread.start()
+
+    def notice(self, scope: Scope) -> None:
+        with self._changed:
+            now = time.monotonic()
+            self._written[scope] = (self._written.get(scope, (now,))[0], now)
+            self._changed.notify()
+
+    def close(self) -> None:
+        """Digests what is still waiting."""
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _work(self) -> None:
+        while scope := self._next():
+            started = time.monotonic()
+            try:
+                self._digest(scope, self._closing)
+            except Exception:
+                logger.exception("a background digest failed; the next write starts another")
+            self._rested_at = time.monotonic() + REST * (time.monotonic() - started)
+
+    def _next(self) -> Scope | None:
+        with self._changed:
+            while self._written or not self._closing:
+                scope = min(self._written, key=self._due_at, default=None)
+                wait = scope and max(self._due_at(scope), self._rested_at) - time.monotonic()
+                if scope and wait is not None and (wait <= 0 or self._closing):
+                    del self._written[scope]
+                    return scope
+                self._changed.wait(wait)
+        return None
+
+    def _due_at(self, scope: Scope) -> float:
+        first, last = self._written[scope]
+        return min(last + QUIET_SECONDS, first + MOST_DELAY_SECONDS)

@@ -1,0 +1,146 @@
+"""Digests one scope: load, mine, compare, word, commit."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from attrs import Factory, asdict, define, frozen
+from tqdm import tqdm
+
+from graphmem.digest.apart import mine_apart
+from graphmem.digest.derive import Deriver, Worded
+from graphmem.digest.facts import Fact
+from graphmem.digest.known import Known, State, read_state
+from graphmem.digest.load import attach_vectors, fact_ids, read_facts
+from graphmem.digest.mine import STEPS, mine
+from graphmem.digest.reconcile import Change, changes
+from graphmem.digest.reword import reworded
+from graphmem.errors import ProviderError
+from graphmem.inputs import Scope
+from graphmem.providers.choose import Providers
+from graphmem.store.vectors import VectorSpace
+from graphmem.text.times import FOREVER
+from graphmem.text.wording import attributed
+from graphmem.write.commit import Committer
+
+logger = logging.getLogger("graphmem")
+PATTERNS_A_COMMIT = 20
+ATTEMPTS = 3
+FACTS_TO_MINE_APART = 300
+_STAGES = 4  # of the progress bar: facts, vectors, mining, writing
+
+
+@frozen
+class _Mark:
+    """What a digest saw. It holds `until` the next fact ends; `exact` if it put nothing off."""
+
+    version: str = ""
+    contents: str = ""
+    until: float = 0
+    exact: bool = False
+
+
+@define
+class Digester:
+    """`unasked` is the background's way: it puts off minor changes, and mines apart."""
+
+    committer: Committer
+    space: VectorSpace
+    providers: Providers
+    scope: Scope
+    unasked: bool = False
+    processed: bool = False
+    created: list[str] = Factory(list)
+    retired: list[str] = Factory(list)
+    error: str | None = None
+
+    def run(self, most_facts: int | None = None) -> None:
+        """What writers overtake is mined again a few times, and then left to the next digest."""
+        for _ in range(ATTEMPTS):
+            if self._attempt(most_facts):
+                return
+
+    def _attempt(self, most_facts: int | None) -> bool:
+        database, now = self.committer.database, datetime.now(UTC)
+        state = database.reading(lambda run: read_state(run, self.scope))
+        if state is None:
+            return True
+        last = _Mark(**json.loads(state.digested or "{}"))
+        usable = now.timestamp() < last.until and (last.exact or self.unasked)
+        if usable and last.version == state.version:
+            return True
+        ids = fact_ids(database, self.scope)
+        if most_facts is not None and len(ids) > most_facts:
+            return True
+        with tqdm(
+            desc="Digesting",
+            total=_STAGES * len(ids),
+            bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed}",
+            delay=3,
+            disable=self.unasked,
+        ) as bar:
+            facts = read_facts(database, ids, self.committer.zone, bar.update)
+            # Digest's own commit changes the version too, so the facts have the last word.
+            seen = _fingerprint(facts)
+            if usable and last.contents == _with_patterns(seen, state.known):
+                self._note(_Mark(state.version, last.contents, last.until, last.exact))
+                return True
+            self.processed |= bool(facts or state.known)
+            attach_vectors(database, facts, bar.update)
+            if self.unasked and len(facts) >= FACTS_TO_MINE_APART:
+                findings = mine_apart(facts, now)
+            else:
+                findings = mine(facts, now, lambda: bar.update(len(ids) // STEPS))
+            needed = changes(findings, state.known)
+            made = [change for change in needed if not (self.unasked and change.is_minor)]
+            deriver = self._write(state, made)
+            bar.update(bar.total - bar.n)
+        if deriver.complete:
+            ends = (fact.valid_until for fact in facts if fact.valid_until and fact.holds_at(now))
+            contents = _with_patterns(seen, deriver.known.values())
+            until = min(ends, default=FOREVER).timestamp()
+            self._note(_Mark(state.version, contents, until, len(made) == len(needed)))
+        return deriver.complete
+
+    def _write(self, state: State, made: Sequence[Change]) -> Deriver:
+        deriver = Deriver(self.committer, self.scope, state)
+        for start in range(0, len(made), PATTERNS_A_COMMIT):
+            deriver.commit(self._worded(made[start : start + PATTERNS_A_COMMIT]))
+        if deriver.ledger_is_behind:
+            deriver.commit([])
+        self.created += deriver.created
+        self.retired += deriver.retired
+        return deriver
+
+    def _worded(self, some: Sequence[Change]) -> list[Worded]:
+        findings = [change.new for change in some if change.new]
+        texts = [finding.text for finding in findings]
+        if getattr(self.providers, "chat", None) and not self.error:
+            try:
+                texts = reworded(findings, self.providers.chat, self.providers.judge)
+            except ProviderError as failure:
+                logger.warning("patterns are stored in graphmem's own words: %s", failure)
+                self.error = str(failure)
+        contents = [attributed(text, f.speaker) for text, f in zip(texts, findings, strict=True)]
+        embedded = zip(contents, self.space.embed(contents), strict=True)
+        return [(change, *next(embedded)) if change.new else (change, "", None) for change in some]
+
+    def _note(self, mark: _Mark) -> None:
+        digested = json.dumps(asdict(mark))
+        self.committer.database.write("digest/mark", scope=self.scope.key, digested=digested)
+
+
+def _fingerprint(facts: Iterable[Fact]) -> str:
+    """Of all that can change about facts. Their words cannot."""
+    total = hashlib.sha256()
+    for f in facts:
+        standing = (f.successor, f.relation, f.valid_from, f.valid_until, f.rivals, *f.turns)
+        total.update(repr((f.memory_id, standing)).encode())
+    return total.hexdigest()
+
+
+def _with_patterns(facts: str, known: Iterable[Known]) -> str:
+    live = sorted(pattern.memory_id for pattern in known if not pattern.dismissed)
+    return hashlib.sha256(repr((facts, live)).encode()).hexdigest()

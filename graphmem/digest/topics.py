@@ -1,0 +1,108 @@
+"""Topics: communities in a graph of similar facts and the entities that they name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+import networkx as nx
+from attrs import frozen
+
+from graphmem.digest.entities import speaker_names
+from graphmem.digest.facts import Fact, Finding, by_speaker, days_of, evidence_from, turns_of
+from graphmem.digest.likeness import centred, neighbours, typicality
+from graphmem.digest.phrases import Phrases
+from graphmem.digest.words import Vocabulary, content_terms
+from graphmem.ports import Vectors
+
+MOST_FACTS = 20_000
+LEAST_FACTS, LEAST_TURNS = 4, 3
+NEIGHBOURS = 8
+LINKED, SHARED_TERM_BONUS, ENTITY_WEIGHT = 0.33, 0.15, 0.15
+COHESIVE, BELONGS, BELONGS_UNLABELLED = 0.22, 0.14, 0.25
+RESOLUTION = 1.0
+
+
+@frozen
+class Topic:
+    """`facts` run oldest first; `labels` best first, each with a fact that holds the word."""
+
+    speaker: str | None
+    labels: dict[str, Fact]
+    facts: list[Fact]
+
+
+def topics(facts: Sequence[Fact]) -> list[Topic]:
+    """Each speaker's topics, largest first, among the newest facts that still stand."""
+    standing = [fact for fact in facts if fact.stands and fact.vector is not None][-MOST_FACTS:]
+    names = speaker_names(facts)
+    found = [topic for own in by_speaker(standing).values() for topic in _topics(own, names)]
+    return sorted(found, key=lambda topic: -len(topic.facts))
+
+
+def _topics(facts: list[Fact], speakers: Collection[str]) -> Iterator[Topic]:
+    # A sentence said many times would fill all of its own neighbours' places.
+    copies = defaultdict[str, list[Fact]](list)
+    for fact in facts:
+        copies[fact.statement].append(fact)
+    distinct = [same[0] for same in copies.values()]
+    if len(distinct) < LEAST_FACTS:
+        return
+    vectors, vocabulary = centred(distinct), Vocabulary(distinct, speakers)
+    graph: nx.Graph[int] = nx.Graph()  # of numbers, which unlike text hash alike in every process
+    for one, other, likeness in neighbours(vectors, NEIGHBOURS, LINKED - SHARED_TERM_BONUS):
+        worded_alike = vocabulary.share_a_rare_term(distinct[one], distinct[other])
+        if (weight := likeness + SHARED_TERM_BONUS * worded_alike) >= LINKED:
+            graph.add_edge(one, other, weight=weight)
+    entities: dict[str, int] = {}
+    for index in list(graph):
+        for name in distinct[index].entities:
+            if name not in speakers:
+                entity = entities.setdefault(name, -1 - len(entities))
+                graph.add_edge(index, entity, weight=ENTITY_WEIGHT)
+    if not graph:
+        return
+    least_days = min(2, len(days_of(facts)))
+    for community in nx.community.louvain_communities(graph, resolution=RESOLUTION, seed=0):
+        rows = sorted(node for node in community if node >= 0)
+        rows = _on_subject(rows, distinct, vectors, vocabulary)
+        if len(rows) < LEAST_FACTS or typicality(vectors[rows]).mean() < COHESIVE:
+            continue
+        group = [distinct[row] for row in rows]
+        members = sorted((f for one in group for f in copies[one.statement]), key=_said_at)
+        recurs = len(turns_of(members)) >= LEAST_TURNS and len(days_of(members)) >= least_days
+        if recurs and (labels := vocabulary.labels(group)):
+            yield Topic(facts[0].speaker, labels, members)
+
+
+def _on_subject(
+    rows: list[int], facts: list[Fact], vectors: Vectors, vocabulary: Vocabulary
+) -> list[int]:
+    """A community also draws in what is only phrased alike. Its labels say what it is about."""
+    labels = vocabulary.labels([facts[row] for row in rows]) if len(rows) >= LEAST_FACTS else {}
+    wanted = {term for label in labels for term in content_terms(label)}
+    core = [row for row in rows if wanted & vocabulary.terms[facts[row]]]
+    if len(core) < 2:
+        return []
+    fits = dict(zip(rows, (vectors[rows] @ vectors[core].mean(axis=0)).tolist(), strict=True))
+    near = {row for row in set(rows).difference(core) if fits[row] >= BELONGS_UNLABELLED}
+    own = zip(core, typicality(vectors[core]).tolist(), strict=True)
+    return sorted(near.union(row for row, fit in own if fit >= BELONGS))
+
+
+def _said_at(fact: Fact) -> float:
+    return fact.said_at.timestamp()
+
+
+def topic_finding(topic: Topic) -> Finding:
+    say = Phrases.of(topic.facts)
+    return Finding(
+        kind="topic",
+        speaker=topic.speaker,
+        text=say(
+            "topic",
+            labels=say.joined("comma", topic.labels),
+            count=len(turns_of(topic.facts)),
+            span=say.span(days_of(topic.facts)),
+        ),
+        members=topic.facts,
+        evidence=evidence_from(topic.facts, topic.labels.values()),
+    )

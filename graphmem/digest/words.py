@@ -1,0 +1,108 @@
+"""The words that say what a group of facts is about, as their speaker wrote them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from graphmem.digest.facts import Fact, turns_of
+from graphmem.text.tokens import HAS_UNSPACED, UNSPACED, fold, terms
+
+MOST_LABELS = 4
+_LONGEST_GRAM = 5
+_WORD = re.compile(rf"[^\W\d_{UNSPACED}][^\W_{UNSPACED}]+(?:\+\+|#)?")
+_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
+# Common in any talk, so they name no subject.
+_EMPTY = frozenset(
+    terms(
+        """actually ago almost already always amazing another anything around awesome away back
+        beautiful best better big bit come cool day definitely done else enjoy even ever every
+        everyone everything excited favorite favourite feel few find first fun get give glad go
+        gonna good grateful great happy hard help hope important keep kind know last lately let life
+        like little long look lot love make many mean moment month morning need never new next nice
+        night now often ok one people pic picture plan pretty put recently right say see since
+        something sometimes soon special start still stuff super sure take tell thank thing think
+        time today together tomorrow tonight totally try two use user wanna want way week weekend
+        well wow year yesterday afternoon evening monday tuesday wednesday thursday friday saturday
+        sunday january february march april may june july august september october november december
+        今天 昨天 明天 今日 上午 中午 下午 晚上 早上 今晚 昨晚 周末 上周 下周 本周 最近 现在 已经
+        一下 一起 一次 一场 一些 一点 一直 可以 需要 觉得 感觉 喜欢 打算 计划 准备 进行 完成 开始
+        时候 时间 非常 比较 还是 因为 所以 但是 如果 然后 用户 自己 不错 真的 没有 知道"""
+    )
+)
+_NO_WORD_HAS = re.compile("[的了是在我你他她它们和与也就都很吗呢吧啊呀这那个着把被么哪及或去]")
+
+
+def content_terms(text: str) -> set[str]:
+    """Without numbers, single characters and words that name no subject."""
+    return {
+        term
+        for term in set(terms(text)) - _EMPTY
+        if len(term) > 1 and not term[0].isdigit() and not _NO_WORD_HAS.search(term)
+    }
+
+
+class Vocabulary:
+    """The terms of one speaker's facts. `ignored` holds the names of those who talk."""
+
+    def __init__(self, facts: Sequence[Fact], ignored: Collection[str] = ()) -> None:
+        unwanted = {term for name in ignored for term in terms(name)}
+        self.terms = {fact: content_terms(fact.statement) - unwanted for fact in facts}
+        self._counts = Counter(term for some in self.terms.values() for term in some)
+
+    def rarity(self, term: str) -> float:
+        return math.log(1 + len(self.terms) / max(self._counts[term], 1))
+
+    def share_a_rare_term(self, one: Fact, other: Fact) -> bool:
+        rare = max(12, len(self.terms) // 20)
+        return any(self._counts[term] <= rare for term in self.terms[one] & self.terms[other])
+
+    def labels(self, group: Sequence[Fact]) -> dict[str, Fact]:
+        """Words frequent in the group and rare outside it, each with a fact that has it."""
+        within = Counter(term for fact in group for term in self.terms[fact])
+        least = max(2, len(group) / 8)
+        ranked = sorted(
+            (-count * count / self._counts[term], term)
+            for term, count in within.items()
+            if count >= least and count / self._counts[term] >= 0.3
+        )
+        labels: dict[str, Fact] = {}
+        covered: set[str] = set()
+        for _, term in ranked:
+            having = [fact for fact in group if term in self.terms[fact]]
+            if term in covered or len(turns_of(having)) < 2:
+                continue
+            word = _spelling(term, having)
+            if word and not any(word in other or other in word for other in labels):
+                labels[word] = next(fact for fact in having if word in fact.statement)
+                covered |= set(terms(word))
+            if len(labels) == MOST_LABELS:
+                break
+        return labels
+
+
+def _spelling(term: str, facts: Sequence[Fact]) -> str | None:
+    """The name, word or run of characters that the term most often stands in."""
+    facts = facts[:50]
+    names = Counter(
+        name for f in facts for name in f.entities if term in terms(name) and name in f.statement
+    )
+    if names and 2 * max(names.values()) > len(facts):
+        return names.most_common(1)[0][0]
+    if not HAS_UNSPACED.match(term):
+        words = Counter(w for f in facts for w in _WORD.findall(f.statement) if terms(w) == [term])
+        return max(words, key=lambda word: (word.islower(), words[word]), default=None)
+    grams = Counter(gram for fact in facts for gram in _grams_around(term, fact.statement))
+    usual = [gram for gram, count in grams.items() if count >= 0.75 * len(facts)]
+    return max(sorted(usual), key=len, default=None)
+
+
+def _grams_around(term: str, text: str) -> set[str]:
+    return {
+        run[start : start + size]
+        for run in _RUN.findall(_NO_WORD_HAS.sub(" ", text))
+        if term in fold(run)
+        for size in range(2, _LONGEST_GRAM + 1)
+        for start in range(len(run) - size + 1)
+        if term in fold(run[start : start + size])
+    }

@@ -1,0 +1,98 @@
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+
+from benchmarks.digest import score
+from benchmarks.digest_histories import generate
+from graphmem import SyncMemoryClient
+from graphmem.digest.agenda import agenda
+from graphmem.digest.facts import MOST_EVIDENCE, Fact, evidence_from
+from graphmem.digest.phrases import Phrases
+from graphmem.digest.rhythm import rhythm_of
+from graphmem.text.periods import around
+from tests.digest.story import MONDAY, patterns, tell
+
+
+def fact(text, kind, day, due=None):
+    at = MONDAY + timedelta(day)
+    event = due and around(MONDAY + timedelta(due), "day")
+    return Fact(
+        memory_id=text,
+        text=text,
+        statement=text,
+        kind=kind,
+        speaker=None,
+        entities=(),
+        turns={str(day): at},
+        valid_from=at,
+        event=event,
+        valid_until=event and event.end,
+    )
+
+
+@pytest.mark.parametrize(
+    ("days", "worded"),
+    [
+        ([0, 7, 14], "every week, mostly on Mondays"),
+        ([0, 7, 21, 28, 36, 42], "every week, mostly on Mondays"),
+        ([1, 3, 8, 10, 15, 17, 22, 24], "2 times a week, mostly on Tuesdays, Thursdays"),
+        ([0, 31, 60, 91], "every month"),
+        ([0, 10, 20, 31, 40], "about every 10 days"),
+        ([0, 1, 2, 3, 5, 6, 7, 8], "almost every day"),
+        ([0, 7], None),
+        ([0, 1, 2, 3], None),
+        ([0, 3, 40, 51, 130, 131], None),
+    ],
+)
+def test_rhythms(days, worded):
+    rhythm = rhythm_of([(MONDAY + timedelta(day)).date() for day in days])
+    assert (rhythm and rhythm.worded(Phrases(chinese=False))) == worded
+
+
+@pytest.mark.parametrize(
+    ("report", "day", "opens"),
+    [
+        ("I renewed my passport.", 20, "Planned and done"),
+        ("I lost my passport photo.", 20, "Overdue"),
+        ("I booked a slot to renew my passport.", 19, "Overdue"),
+        ("I renewed my passport.", 2, "Overdue"),
+        ("I did not renew my passport.", 20, None),
+    ],
+)
+def test_what_became_of_a_plan(report, day, opens):
+    facts = [fact("I will renew my passport.", "intention", 1, due=20), fact(report, "event", day)]
+    found = [finding.text for finding in agenda(facts, MONDAY + timedelta(30))]
+    assert [text.partition(":")[0].partition(",")[0] for text in found] == [opens] * bool(opens)
+
+
+def test_evidence_is_capped_and_holds_what_is_quoted():
+    members = [fact(f"Fact {day}.", "fact", day) for day in range(100)]
+    evidence = evidence_from(members, [members[50]])
+    assert len(evidence) == MOST_EVIDENCE
+    assert {members[0], members[50], members[-1]} <= set(evidence)
+
+
+def test_planted_patterns_are_found_and_decoys_are_not(connection, user):
+    counts = Counter()
+    for seed in (100, 101):  # English and Chinese
+        history = generate(seed)
+        with SyncMemoryClient(**connection, extractor=history, judge=history) as client:
+            some, _ = score(client, history, f"{user}-{seed}")
+            for (outcome, _), count in some.items():
+                counts[outcome] += count
+            assert client.check(f"{user}-{seed}") == []
+            for pattern in patterns(client, f"{user}-{seed}"):
+                assert len(pattern.sources) > 1
+                assert ("。" in pattern.content) == (seed == 101)
+    assert counts["found"] >= 9 * counts["missed"]
+    assert counts["found"] >= 9 * counts["false"]
+    assert counts["found"] > 0
+
+
+def test_the_default_models_give_patterns(client, user):
+    tell(client, user, "I live in Leeds.", "I moved to Porto.", "I moved to Oslo.", every=90)
+    tell(client, user, *["I went swimming at the pool today."] * 4, first=200)
+    found = {pattern.kind: pattern.content for pattern in client.digest(user).created}
+    assert "Oslo" in found["drift"].partition("No longer true")[0]
+    assert "every week" in found["habit"]
