@@ -40,7 +40,7 @@ def provenance(graph: Graph, key: str) -> Picture:
         steps = oldest_first(graph, facts)
     else:
         verdicts = origins(graph, key, "CREATED") + origins(graph, key, "CONFIRMED")
-        heading, width, via = "Verdicts", 130, "PROMPTED_BY"
+        heading, width, via = "Verdicts", 150, "PROMPTED_BY"
         steps = verdicts + origins(graph, key, "RETIRED")
     links = [(turn, step) for step in steps for turn in targets(graph, step, via)]
     # The turn that retired a memory is no source of it, yet explains the verdict.
@@ -52,7 +52,7 @@ def provenance(graph: Graph, key: str) -> Picture:
     related = _related(graph, key)
     columns = [
         Column.of(graph, "Said", 200, said, MAX_SOURCES),
-        Column.of(graph, heading, width, steps, MAX_SOURCES),
+        _with_effects(graph, key, Column.of(graph, heading, width, steps, MAX_SOURCES)),
         itself,
         related,
     ]
@@ -60,8 +60,17 @@ def provenance(graph: Graph, key: str) -> Picture:
     return draw_columns(title, summary, columns, links + [(key, one) for one in related.cards])
 
 
+def _with_effects(graph: Graph, key: str, column: Column) -> Column:
+    """A verdict's name does not tell whether it created this memory or retired it."""
+    cards = dict(column.cards)
+    for step, card in column.cards.items():
+        for effect in graph.succ[step].get(key, []):
+            cards[step] = evolve(card, note=f"{effect.lower()} it · {card.note}")
+    return evolve(column, cards=cards)
+
+
 def _related(graph: Graph, key: str) -> Column:
-    bearings = {}
+    bearings: dict[str, str] = {}
     for kind, (outward, inward) in _BEARINGS.items():
         bearings |= dict.fromkeys(targets(graph, key, kind), outward)
         bearings |= dict.fromkeys(origins(graph, key, kind), inward)
@@ -85,11 +94,12 @@ def neighbourhood(graph: Graph, name: str) -> Picture:
         for fact in facts
     }
     shared = Counter(other for others in company.values() for other in others)
-    # The newest memory that it shares with each frequent neighbour comes first.
+    # The newest memory that it shares with each frequent neighbour is sure of a place.
     facts.sort(key=lambda fact: graph.nodes[fact]["status"] != "current")
     frequent = [other for other, _ in shared.most_common(MAX_NEIGHBOURS)]
     examples = [next(fact for fact in facts if other in company[fact]) for other in frequent]
     memories = Column.of(graph, "Memories", 330, [*dict.fromkeys(examples + facts)], MAX_NEIGHBOURS)
+    memories = evolve(memories, cards={f: memories.cards[f] for f in facts if f in memories.cards})
     links = [
         (fact, other) for fact in memories.cards for other in company[fact] if other in frequent
     ]

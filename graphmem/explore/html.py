@@ -60,8 +60,8 @@ def _render(value: object) -> Markup:
             )
         case Diff():
             return _diff(value)
-        case [Memory(), *_]:
-            return _memories(list(value))
+        case list() if all(isinstance(item, Memory) for item in value):
+            return _memories(value) or _note("none")
         case _ if attrs.has(type(value)):
             fields = attrs.asdict(value, recurse=False)  # type: ignore[arg-type]
             return _table([], [[name, _render(item)] for name, item in fields.items()])

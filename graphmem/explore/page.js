@@ -284,7 +284,7 @@ function travel(position) {
   view.time = position === 1000 ? now : first + ((now - first) * position) / 1000;
   byId("date").value = stamp(view.time, now - first < 30 * DAY ? 16 : 10);
   byId("time").ariaValueText = byId("date").value;
-  byId("count").value = `${number(memories.filter(holds).length)} of ${number(memories.length)} true at this time`;
+  byId("count").value = `${number(memories.filter(holds).length)} of ${number(memories.length)} true then`;
   redraw();
 }
 

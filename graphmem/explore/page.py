@@ -16,7 +16,7 @@ from attrs import field, frozen
 from graphmem.errors import InvalidInputError
 from graphmem.explore.atlas import lay_out
 from graphmem.explore.captions import verdict_name
-from graphmem.explore.graph import Graph, origins, turns_behind
+from graphmem.explore.graph import Graph, nodes_of, origins, turns_behind
 from graphmem.explore.grouping import Group, largest
 from graphmem.model import Layer
 
@@ -91,7 +91,7 @@ def _data(graph: Graph, groups: Sequence[Group]) -> dict[str, Any]:
             if start in places and end in places
         ],
         "turns": [_turn(graph.nodes[key]) for key in turns],
-        "pending": sum(status == "unjudged" for _, status in graph.nodes(data="status")),
+        "pending": sum(node["status"] == "unjudged" for node in nodes_of(graph, "Memory").values()),
     }
 
 

@@ -55,7 +55,8 @@ class Sheet:
     def __init__(self, width: float, height: float, title: str, subtitle: str) -> None:
         self.width, self.height = width, height
         inches = (width / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
-        self.picture = Picture(figsize=inches, dpi=100, facecolor="white", layout="none")
+        self.picture = Picture(figsize=inches, dpi=100, facecolor="white")
+        self.picture.set_layout_engine("none")  # whatever the user's rcParams say
         self.axes = self.picture.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         self.axes.set_axis_off()
         self.write(MARGIN, 12, title, width - 2 * MARGIN, size=13)
@@ -70,6 +71,7 @@ class Sheet:
     def write_lines(
         self, x: float, top: float, lines: list[str], size: float, **style: Any
     ) -> None:
+        style.setdefault("color", INK)
         for index, line in enumerate(lines):
             plain, families = drawable(line)
             self.axes.text(
@@ -80,7 +82,8 @@ class Sheet:
                 size=size,
                 parse_math=False,
                 usetex=False,
-                **{"color": INK, "va": "baseline"} | style,
+                va="baseline",
+                **style,
             )
 
     def inset(self, left: float, top: float, width: float, height: float) -> Axes:

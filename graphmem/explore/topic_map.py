@@ -21,7 +21,7 @@ _BADGE = {"ha": "center", "va": "center_baseline", "color": "white", "size": 8, 
 def topic_map(graph: Graph, groups: Sequence[Group]) -> Picture:
     found = [group for group in groups if not group.is_rest]
     total = sum(len(group.members) for group in groups)
-    summary = f"{counted(total, 'memory', 'memories')} in {counted(len(found), 'topic')}."
+    summary = f"{counted(total, 'memory', 'memories')}, {counted(len(found), 'topic')}."
     discs = lay_out(graph, largest(graph, groups, MAX_TOPICS), entities=False)
     height = max(_ROW * len(discs), 240)
     sheet = Sheet(
