@@ -35,7 +35,7 @@ class DowncityProvider(Actions):
             self._own_client.close()
 
     def act(self, action: str, payload: Mapping[str, Any], scope: HostScope) -> Answer:
-        """Runs an action as Downcity's plugin does. The payload is a model's, so it has no scope."""
+        """Runs an action as Downcity's plugin does. The payload, a model's, has no scope."""
         try:
             if action not in ACTIONS:
                 raise InvalidInputError(f"there is no such action; they are {', '.join(ACTIONS)}")

@@ -28,6 +28,7 @@ _MEANINGS = {
     "kind": "Such as profile, fact, event, intention, procedure or turn",
     "layers": "L0 (turns), L1 (facts), L2 (profile), L3 (patterns)",
     "cursor": "The cursor that came with the previous page",
+    "scope": "Any of agent_id, user_id, session_id, workspace_id and organization_id",
     "confirm": "Must be true",
     "min_score": "From 0 to 1",
 }
@@ -81,7 +82,7 @@ class Arguments:
 
     def schema(self) -> dict[str, Any]:
         """Null is left out of it, though accepted: it only repeats "optional"."""
-        schema = self._model.model_json_schema(schema_generator=_Untitled)
+        schema: dict[str, Any] = self._model.model_json_schema(schema_generator=_Untitled)
         del schema["title"]
         for field in schema["properties"].values():
             if field.get("default") in (None, ""):

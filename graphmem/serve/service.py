@@ -27,7 +27,8 @@ logger = logging.getLogger("graphmem")
 Client = SyncMemoryClient | MemoryClient
 CALLERS_ERRORS = (InvalidInputError, NotFoundError, ConflictError, ForbiddenError)
 _IDS = ("memory_id", "verdict_id")
-_MODEL_FAILED = "a model failed, and the server's log says why; distill resumes the pending turns"
+_MODEL_FAILED = "a model failed, and the server's log says why"
+_TURNS_PENDING = f"{_MODEL_FAILED}; distill resumes the pending turns"
 
 
 def _is_path(parameter: Parameter) -> bool:
@@ -88,9 +89,10 @@ class Service:
             return self._list_scopes(binding, arguments)
         self._require_reach(operation, binding, arguments)
         result = operation(self.client, arguments)
-        if isinstance(result, WriteResult) and result.error:
-            logger.warning("%s left turns pending: %s", name, result.error)
-            return evolve(result, error=_MODEL_FAILED)
+        if getattr(result, "error", None):
+            logger.warning("%s did not finish: %s", name, result.error)
+            is_write = isinstance(result, WriteResult)
+            return evolve(result, error=_TURNS_PENDING if is_write else _MODEL_FAILED)
         return result
 
     def _require_reach(
@@ -141,4 +143,4 @@ class Service:
             turns = [turn for turn in turns if turn.status == "unjudged"]
             self._unreported = [turn.memory_id for turn in turns if not binding.covers(turn)]
         pending = [turn.memory_id for turn in turns if binding.covers(turn)]
-        return WriteResult(pending=pending, error=_MODEL_FAILED if pending else None)
+        return WriteResult(pending=pending, error=_TURNS_PENDING if pending else None)

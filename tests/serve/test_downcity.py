@@ -121,3 +121,8 @@ def test_a_provider_is_held_to_its_agent_and_leaves_the_callers_client_open(scri
     assert all(callable(getattr(provider, name)) for name in provider.capabilities)
     provider.dispose()
     assert contents(scripted.list(user, agent_id="mayor")) == ["My dog is Rex."]
+
+
+def test_status_is_degraded_without_a_store(act, scripted):
+    scripted.close()
+    assert data(act("status"))["state"] == "degraded"
