@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -42,7 +43,7 @@ def measure(storage_dir: str, turns: int, runs: int) -> list[float]:
                 client.add_raw(messages=messages, user_id=user)
             return [search(number % turns) for number in range(runs + 1)]
         finally:
-            subprocess.run([hook, "stop", *flags], check=True)
+            subprocess.run([hook, "stop"], check=True)
             client.delete_bulk(user, confirm=True)
 
 
@@ -53,6 +54,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=50)
     flags = parser.parse_args()
     with ExitStack() as stack:
+        os.environ["XDG_STATE_HOME"] = stack.enter_context(
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        )
         if not (folder := flags.storage_dir):
             folder = stack.enter_context(tempfile.TemporaryDirectory())
             stack.callback(LocalServer(Settings.load(storage_dir=folder)).stop)

@@ -15,8 +15,8 @@ ACTIONS = {
     "ingest": "read a finished turn's event on stdin, and store the turn",
     "install": "set the host up, with the flags given here",
     "uninstall": "undo install; the memories are kept",
-    "status": "show the warm process, its queue and its log",
-    "stop": "stop the warm process",
+    "status": "show each warm process, its queue and its log",
+    "stop": "stop the warm processes",
 }
 
 
@@ -58,9 +58,10 @@ def main(words: Sequence[str] | None = None) -> int:
             if answer := getattr(host, action)(_event()):
                 print(json.dumps(answer))
         elif action == "status":
-            print(_status(host.folder))
+            print("\n\n".join(map(_status, WarmFolder.in_use())) or "No hook has run yet.")
         elif action == "stop":
-            host.folder.address_file.unlink(missing_ok=True)
+            for folder in WarmFolder.in_use():
+                folder.address_file.unlink(missing_ok=True)
         else:
             print(getattr(host, action)(directory))
     except Exception as error:
@@ -81,7 +82,7 @@ def _event() -> dict[str, Any]:
 
 def _status(folder: WarmFolder) -> str:
     address = folder.address()
-    log = folder.log.read_text("utf-8", "replace").splitlines() if folder.log.exists() else []
+    log = folder.log.read_text("utf-8", "replace").splitlines()
     return "\n".join(
         [
             f"process: {address['pid']}, on port {address['port']}" if address else "process: none",

@@ -24,15 +24,15 @@ def install(host: HookHost, owners: Sequence[str], directory: str | Path | None)
     command = [script("graphmem-hook"), "--host=openclaw", *host.flags()]
     command += [f"--owner={owner}" for owner in owners]
     (folder / "command.json").write_text(json.dumps(command))
-    entry = "plugins.entries.graphmem"
+    entry, link = "plugins.entries.graphmem", shlex.join(["--link", str(folder)])
     mcp_flags = [flag for flag in host.flags(tuning=False) if not flag.startswith("--agent-id")]
     mcp = ["--command", script("graphmem-mcp"), *(f"--arg={flag}" for flag in mcp_flags)]
     return "\n".join(
         [
             f"Wrote the plugin to {folder}. For automatic recall and capture, run:\n",
-            f"openclaw plugins install --link {shlex.quote(str(folder))} --force",
+            f"openclaw plugins install {link} --force --accept-capabilities",
             f"openclaw config set {entry}.hooks.allowConversationAccess true",
             "\nFor the memory tools, run:\n",
-            f"openclaw mcp add graphmem {shlex.join(mcp)}",
+            f"openclaw mcp add graphmem --connect-timeout 30 {shlex.join(mcp)}",
         ]
     )

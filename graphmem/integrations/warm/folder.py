@@ -32,6 +32,10 @@ def short_name(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
 
+def _root() -> Path:
+    return platformdirs.user_state_path("graphmem") / "hooks"
+
+
 class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
     path: Path
 
@@ -47,11 +51,16 @@ class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
             if name.startswith("GRAPHMEM_")
             and not name.endswith(("_USER_ID", "_AGENT_ID", "_PASSWORD", "_API_KEY", "_TOKEN"))
         }
-        folder = cls(platformdirs.user_state_path("graphmem") / "hooks" / short_name(chosen))
+        folder = cls(_root() / short_name(chosen))
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         for part in (folder.queue, folder.refused, folder.cursors):
             part.mkdir(exist_ok=True)
         return folder
+
+    @classmethod
+    def in_use(cls) -> list["WarmFolder"]:
+        """Those in which a process was ever started."""
+        return [cls(log.parent) for log in sorted(_root().glob("*/log"))]
 
     @property
     def queue(self) -> Path:

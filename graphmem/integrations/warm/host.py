@@ -31,7 +31,7 @@ class HookHost:
         config_file: str | Path | None = None,
         limit: int = 8,
         min_score: float = 0.0,
-        wait: float = 8,
+        wait: float = 10,
         idle: float = 1800,
     ) -> None:
         if client and (storage_dir or config_file):

@@ -69,10 +69,11 @@ def _serve(
 ) -> None:
     from graphmem.integrations.warm.captures import Queue
     from graphmem.serve.rest import create_app
+    from graphmem.serve.service import Service
 
     token = secrets.token_urlsafe(32)
     app = create_app(client, Tokens({token: Binding(read_only=True)}))
-    client.search("Load the embedder.", user_id="graphmem-hook")
+    Service(client).warm()
     listener.listen()
     ending, queue = threading.Event(), Queue(client, folder)
 
