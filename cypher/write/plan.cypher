@@ -60,12 +60,19 @@ CALL () {
     MATCH (successor:GraphMem {memory_id: row.successor})
     CREATE (successor)-[:SUPERSEDES {relation: row.relation}]->(m)
   }
-  CALL (m) {
-    // What was derived from a fact goes with it, unless it is about the fact's very retirement.
-    MATCH (pattern:L3_DERIVED)-[rests:DERIVED_FROM]->(m)
-    WHERE pattern.is_latest AND (m.status = 'archived' OR (NOT m.is_latest AND rests.supports))
-    SET pattern.is_latest = false, pattern.status = 'archived'
-  }
+}
+CALL () {
+  // What was derived from a fact goes with it, unless it is about the fact's very retirement.
+  // An archived fact's words must not show in a pattern's older versions either.
+  UNWIND $plan.changed AS row
+  MATCH (m:GraphMem {memory_id: row.memory_id})
+  UNWIND CASE WHEN m:L3_DERIVED THEN [(m)-[rests:DERIVED_FROM]->() | rests]
+    ELSE [(:L3_DERIVED)-[rests:DERIVED_FROM]->(m) | rests] END AS rests
+  WITH startNode(rests) AS pattern, endNode(rests) AS fact, rests
+  WHERE fact.status = 'archived' OR (pattern.is_latest AND NOT fact.is_latest AND rests.supports)
+  MATCH (pattern)<-[:SUPERSEDES*0..]-(head)
+  WHERE head.is_latest
+  SET head.is_latest = false, head.status = 'archived'
 }
 CALL () {
   UNWIND $plan.verdicts AS row
@@ -75,6 +82,17 @@ CALL () {
   UNWIND row.edges AS edge
   MATCH (m:GraphMem {memory_id: edge[1]})
   CREATE (verdict)-[:$(edge[0])]->(m)
+}
+CALL () {
+  // A verdict follows its turn, when that moves to another version.
+  UNWIND $plan.source_copies AS copy
+  CALL (copy) {
+    MATCH (heir:GraphMem {memory_id: copy.to})
+    MATCH (:GraphMem {memory_id: copy.from})<-[edge:CREATED|CONFIRMED]-(verdict)-[:PROMPTED_BY]->(turn)
+    WHERE turn.memory_at > copy.after
+    CREATE (verdict)-[:$(type(edge))]->(heir)
+    DELETE edge
+  }
 }
 CALL () {
   UNWIND $plan.undone AS id

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -108,30 +109,41 @@ class Editor:
             plan.undone.append(verdict_id)
             targets = self._load(plan, *row["targets"])
             if verdict["action"] == "ADD":
-                return self._take_back(plan, *self._load(plan, row["created"]))
+                [created] = self._load(plan, row["created"])
+                return self._take_back(plan, created, verdict["relation"] == "TEMPORAL")
             for target in targets:
                 plan.touch(target)
+                if verdict["action"] == "SKIP":
+                    self._withdraw(plan, target, row["turn"], verdict)
+                    continue
+                target.archived = not target.content.strip()  # a turn may be blanked since
                 if row["turn"]:
                     plan.uncite(target, row["turn"], verdict["span"])
-                if verdict["action"] == "DELETE":
-                    target.archived = False
-                elif row["other_sources"] == 0:
-                    plan.archive(target)
-                elif "was_sort_key" in verdict and not target.predecessors:
-                    target.sort_key = verdict["was_sort_key"]
-                    target.memory_at = verdict["was_said_at"].to_native()
-                    target.valid_from = verdict["was_valid_from"].to_native()
             return None
 
         return self._commit(decide)
 
-    def _take_back(self, plan: Plan, created: Version) -> None:
+    def _withdraw(self, plan: Plan, fact: Version, turn_id: str, skip: dict[str, Any]) -> None:
+        """Take a repeat from a fact's sources."""
+        rows = self.committer.database.read(
+            "read/next_sources", turn_ids=[turn_id], span=skip["span"]
+        )
+        for row in (row for row in rows if row["memory_id"] == fact.memory_id):
+            if not row["next"]:  # it keeps the source, so that erasing the turn still erases it
+                return self._take_back(plan, fact, False)
+            self._load(plan, *fact.predecessors)
+            stated = skip["stated_start"] and not fact.predecessors
+            start = datetime.fromisoformat(skip["stated_start"]) if stated else None
+            plan.start_from(fact, row["next"], start)
+        return plan.uncite(fact, turn_id, skip["span"])
+
+    def _take_back(self, plan: Plan, created: Version, temporary: bool) -> None:
         if created.archived:
             raise ConflictError(f"memory {created.memory_id} was deleted since: undo that first")
         if created.relation == "MERGE":
             raise ConflictError(f"memory {created.memory_id} was merged since: undo that first")
         self._load(plan, *created.predecessors)
-        plan.take_out(created)
+        plan.take_out(created, own_end=temporary or created.kind == "intention")
         plan.archive(created)
 
     def _commit(self, decide: Callable[[Plan], None]) -> Plan:

@@ -18,6 +18,7 @@ from graphmem.text.sentences import blank, restatements
 from graphmem.text.times import FOREVER
 from graphmem.text.tokens import forget_cached_words, terms
 from graphmem.write.plan import Plan
+from graphmem.write.relations import same_words
 from graphmem.write.versions import Version, load_versions
 from graphmem.write.writer import Writer
 
@@ -67,10 +68,14 @@ class Eraser:
         resting = related("read/resting_on", turn_ids=list(turns))
         quoting = related("read/quoting", ids=list(unsaid | resting))
         doomed = turns | unsaid | resting | quoting
-        load(old for key in doomed for old in plan.versions[key].predecessors)
+        citing = related("read/citing", turn_ids=list(turns))
+        load(old for key in doomed | citing for old in plan.versions[key].predecessors)
         for key in sorted(doomed - turns, key=lambda key: plan.versions[key].sort_key):
             _close_gap(plan, plan.versions[key])
-        plan.touch(*map(plan.versions.__getitem__, related("read/citing", turn_ids=list(turns))))
+        for row in self._read("read/next_sources", turn_ids=list(turns), span=None):
+            if row["next"] and row["memory_id"] in citing - doomed:
+                _start_later(plan, plan.versions[row["memory_id"]], row["next"])
+        plan.touch(*map(plan.versions.__getitem__, citing))
         plan.changed -= doomed
 
         gone = [plan.versions[key] for key in unsaid | resting]
@@ -128,18 +133,32 @@ class Eraser:
         ]
 
 
+def _says_the_same(old: Version, new: Version) -> bool:
+    """Whether `new` merely carried `old` on: as a merged whole, or in the same words."""
+    unbroken = old.valid_until == new.valid_from and not new.archived
+    return old.relation == "MERGE" or (unbroken and same_words(old.statement, new.statement))
+
+
 def _close_gap(plan: Plan, doomed: Version) -> None:
-    """A merged piece takes the place of the whole. Anything else that was retired stays so."""
+    """What it carried on takes its place. Anything else that was retired stays so."""
     for old in [plan.versions[key] for key in doomed.predecessors]:
-        if old.relation == "MERGE":
-            old.archived = doomed.archived
-            closed_at = doomed.valid_until if doomed.successor or doomed.ends_at else None
+        if old.layer != Layer.DERIVED and _says_the_same(old, doomed):
+            old.archived |= doomed.archived
+            old.ends_at = min(filter(None, (old.ends_at, doomed.ends_at)), default=None)
+            closed_at = doomed.valid_until
         else:
+            old.archived |= old.layer == Layer.DERIVED and not doomed.successor
+            plan.cut_off(old)
             closed_at = old.valid_until
-            if not doomed.successor:
-                old.ends_at = closed_at
         merged_on = old.relation == "MERGE" or doomed.relation != "MERGE"
         plan.follow(
             old, doomed.successor, doomed.relation if merged_on else old.relation, closed_at
         )
     plan.follow(doomed, None, None, None)
+
+
+def _start_later(plan: Plan, version: Version, source: dict[str, Any]) -> None:
+    for old in [plan.versions[key] for key in version.predecessors]:
+        if not _says_the_same(old, version):
+            plan.cut_off(old)
+    plan.start_from(version, source, version.stated_start)

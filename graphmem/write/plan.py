@@ -1,6 +1,6 @@
 """A set of changes to one scope, built without touching the database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -59,7 +59,7 @@ class Plan:
         new.said_again = [time for time in old.said_again if time > after]
         old.said_again = [time for time in old.said_again if time <= after]
 
-    def supersede(self, old: Version, new: Version, relation: str) -> None:
+    def supersede(self, old: Version, new: Version, relation: str | None) -> None:
         self.follow(old, new.memory_id, relation, max(new.valid_from, old.valid_from))
 
     def follow(
@@ -74,12 +74,35 @@ class Plan:
         old.valid_until = min(filter(None, (closed_at, old.ends_at)), default=None)
         self.touch(old)
 
-    def take_out(self, version: Version) -> None:
+    def take_out(self, version: Version, *, own_end: bool) -> None:
         """Remove a version from its chain: what it superseded takes its place."""
         closed_at = version.valid_until if version.successor else None
-        for old_id in sorted(version.predecessors):
-            self.follow(self.versions[old_id], version.successor, version.relation, closed_at)
+        for old in [self.versions[key] for key in sorted(version.predecessors)]:
+            if version.ends_at and not own_end:  # whatever cut it off would have ended `old`
+                old.ends_at = min(version.ends_at, old.ends_at or version.ends_at)
+            self.follow(old, version.successor, version.relation, closed_at)
         self.follow(version, None, None, None)
+
+    def cut_off(self, old: Version) -> None:
+        """What ended `old` is being erased. It stays ended, whatever becomes of its chain."""
+        old.ends_at = old.valid_until
+        self.touch(old)
+
+    def start_from(
+        self, version: Version, source: Mapping[str, Any], stated_start: datetime | None = None
+    ) -> None:
+        """Date a version that has lost its first source by the next, from read/next_sources.
+
+        `stated_start` is the date from which its own words say that it holds.
+        """
+        version.memory_at = datetime.fromisoformat(source["at"])
+        version.sort_key = f"{source['turn_key']}.{source['start']:06}.{version.memory_id[:4]}"
+        start = stated_start or version.memory_at
+        version.valid_from = min(start, version.valid_until or start)
+        self.touch(version)
+        for old_id in sorted(version.predecessors):
+            old = self.versions[old_id]
+            self.supersede(old, version, old.relation)
 
     def archive(self, version: Version) -> None:
         version.archived = True

@@ -48,7 +48,8 @@ class Ruling:
             if not stale:
                 return self._skip(repeat)
             stale.append(repeat)
-        if not stale and having(newer, "duplicate"):
+        # A version that supersedes another cannot begin sooner: the report is filed behind it.
+        if not stale and having(newer, "duplicate") and not newer[0].target.predecessors:
             return self._skip(newer[0])
 
         if stale:
@@ -104,9 +105,8 @@ class Ruling:
         assert new.citation
         self.plan.cite(old, *new.citation)
         old.said_again.append(new.memory_at)
-        if new.sort_key < old.sort_key and not old.predecessors:  # it was true sooner than we knew
+        if new.sort_key < old.sort_key:  # it was true sooner than we knew
             before = {"was_said_at": old.memory_at, "was_valid_from": old.valid_from}
-            before["was_sort_key"] = old.sort_key
             old.said_again.append(old.memory_at)
             old.memory_at, old.sort_key = new.memory_at, new.sort_key
             old.valid_from = min(old.valid_from, new.valid_from)

@@ -50,6 +50,11 @@ class Version:
     def status(self) -> str:
         return "archived" if self.archived else "superseded" if self.successor else "current"
 
+    @property
+    def stated_start(self) -> datetime | None:
+        """When it became true, if its words date that before it was said."""
+        return self.valid_from if self.valid_from < self.memory_at else None
+
     def is_open_at(self, time: datetime) -> bool:
         return not self.archived and (self.valid_until is None or self.valid_until > time)
 
