@@ -29,6 +29,7 @@ class Providers:
     judge: Judge
     merger: Merger | None = None
     lines: tuple[Line, ...] = ()
+    chat: Chat | None = None
 
     def close(self) -> None:
         """Close the connections that we opened. Injected clients stay open."""
@@ -61,7 +62,7 @@ def choose_providers(
         p for p in (embedder, chat, by_jev) if isinstance(p, RemoteEmbedder | Chat | JevJudge)
     ]
     merger = ChatMerger(chat) if chat else None
-    return Providers(embedder, extractor, judge, merger, tuple(part.line for part in remote))
+    return Providers(embedder, extractor, judge, merger, tuple(part.line for part in remote), chat)
 
 
 def _embedder(settings: Settings, given: Any) -> Any:

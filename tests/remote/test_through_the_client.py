@@ -9,7 +9,8 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.fixture
 def remote(connection, server):
-    with SyncMemoryClient(**connection, llm_base_url=f"{server.url}/v1") as client:
+    # The real model below may be slow on a busy machine.
+    with SyncMemoryClient(**connection, llm_base_url=f"{server.url}/v1", llm_timeout=600) as client:
         yield client
 
 

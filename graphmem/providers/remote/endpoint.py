@@ -2,16 +2,15 @@
 
 import ipaddress
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from attrs import field, frozen
 
 from graphmem.errors import SettingsError
 
-if TYPE_CHECKING:
-    import httpx2
-
+T = TypeVar("T")
 # Both SDKs insist on a key, and would look for one in their own variables. This is never sent.
 PLACEHOLDER_KEY = "unused"
 
@@ -33,12 +32,13 @@ class Endpoint:
             raise SettingsError(f"{key_setting}: must be printable ASCII with no spaces")
         return cls(url, key or None)
 
-    def http_client(self) -> "httpx2.AsyncClient":
-        import httpx2
+    def http_client(self, make: Callable[..., T]) -> T:
+        """`make` is the async client class that the SDK wants: httpx's, or httpx2's."""
 
-        async def only_our_headers(request: httpx2.Request) -> None:
+        async def only_our_headers(request: Any) -> None:
             # openai adds headers from OPENAI_* variables, which were meant for another server.
-            request.headers = httpx2.Headers(
+            request.headers.clear()
+            request.headers.update(
                 {
                     "Host": request.url.netloc.decode("ascii"),
                     "User-Agent": "graphmem",
@@ -49,11 +49,11 @@ class Endpoint:
                 }
             )
 
-        return httpx2.AsyncClient(
+        return make(
             follow_redirects=False,
             event_hooks={"request": [only_our_headers]},
-            # A transport of our own turns off HTTP_PROXY, which would take local text elsewhere.
-            transport=httpx2.AsyncHTTPTransport() if self._is_local() else None,
+            # HTTP_PROXY would show text that is meant for this machine to another.
+            trust_env=urlsplit(self.url).scheme == "https" or not self._is_local(),
         )
 
     def _is_local(self) -> bool:

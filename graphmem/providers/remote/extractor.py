@@ -120,7 +120,7 @@ def _claims(fact: Any, sources: dict[int, Source]) -> list[Claim] | None:
     """None if the fact is malformed or invented; empty if it is real, but not ours to keep."""
     if not isinstance(fact, dict):
         return None
-    text, quote, kind = fact.get("text") or "", fact.get("quote"), fact.get("kind")
+    text, quote, kind = fact.get("text") or "", fact.get("quote"), fact.get("kind", "")
     if not (isinstance(text, str) and isinstance(quote, str) and kind in get_args(ClaimKind)):
         return None
     names = fact["names"] if isinstance(fact.get("names"), list) else []
@@ -134,7 +134,9 @@ def _claims(fact: Any, sources: dict[int, Source]) -> list[Claim] | None:
         if number < 0 or source.turn.role != "user":
             return []
         found = source.support(" ".join((text or quote).split()), kind, quoted)
-        return found and [
+        if found is None:
+            return None
+        return [
             Claim(each.text, kind, number, each.span, _names_in(each.text, names)) for each in found
         ]
     return None

@@ -96,6 +96,7 @@ class JevJudge:
         return partial(source.system_one, model=self._model, timeout=timeout), None
 
     def _own_client(self, endpoint: Endpoint, timeout: float) -> tuple[Send, Close]:
+        import httpx2
         import pydantic
         import typesafe_sdk
 
@@ -109,7 +110,7 @@ class JevJudge:
             model=self._model,
             timeout=timeout,
             retry=typesafe_sdk.RetryPolicy(max_retries=3, timeout=timeout),
-            http_client=endpoint.http_client(),
+            http_client=endpoint.http_client(httpx2.AsyncClient),
             compression=False,  # other servers do not read zstd
         )
         return partial(client.system_one, response_model=Response), client.aclose

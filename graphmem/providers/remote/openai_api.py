@@ -37,6 +37,6 @@ class Route:
         client = openai.AsyncOpenAI(
             base_url=self._source.url,
             api_key=PLACEHOLDER_KEY,
-            http_client=self._source.http_client(),
+            http_client=self._source.http_client(openai.DefaultAsyncHttpxClient),
         )
         return self._method(client), client.close
