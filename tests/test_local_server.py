@@ -21,9 +21,9 @@ import sys
 from graphmem import SyncMemoryClient
 from tests.scripted import HashEmbedder
 
-with SyncMemoryClient(storage_dir=sys.argv[1], embed=HashEmbedder(), server_idle_seconds=4) as client:
-    client.add_raw("Hello from one process.", user_id="ana")
-    print(client.status().uri)
+with SyncMemoryClient(storage_dir=sys.argv[1], embed=HashEmbedder(), server_idle_seconds=4) as one:
+    one.add_raw("Hello from one process.", user_id="ana")
+    print(one.status().uri)
 """
 
 

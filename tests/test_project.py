@@ -41,8 +41,9 @@ def test_imports_point_up_the_layout():
 
 def test_a_search_imports_nothing_heavy(environment, user):
     script = f"""
-import sys, graphmem.serve.cli
-graphmem.serve.cli.main(["search", "bees", "--user-id", "{user}"])
+import sys, graphmem.__main__
+sys.argv[1:] = ["search", "bees", "--user-id", "{user}"]
+graphmem.__main__.main()
 print({{"torch", "transformers", "openai", "networkx", "pandas", "fastapi"}} & sys.modules.keys())
 """
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)

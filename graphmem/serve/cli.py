@@ -25,7 +25,7 @@ from graphmem.serve.readable import readable
 COMMANDS = {
     "demo": "Tell the memory a short story, and ask it questions.",
     "fetch": "Download the server and the models, so that everything works offline.",
-    "db": "Start, stop or describe the local Neo4j server.",
+    "db": "Start, stop or describe the local Neo4j server, or open its Browser.",
     "serve": "Serve the REST API.",
     "mcp": "Serve MCP, on stdio or over HTTP.",
     "export": "Write a scope, or the whole store, as JSON Lines.",

@@ -53,12 +53,13 @@ def add_operation_flags(parser: argparse.ArgumentParser, operation: "Operation")
     for parameter in operation.parameters:
         name, kinds = parameter.name, (parameter.annotation, *get_args(parameter.annotation))
         options: dict[str, Any] = {"default": argparse.SUPPRESS, "help": _HELP.get(name)}
+        by_name = parameter.kind is Parameter.KEYWORD_ONLY
         if name.endswith("_id") and f"{name}s" in names:
             continue  # the repeatable flag covers it
         if name == "messages":
             parser.add_argument("--messages-json", help="a JSON list of messages")
             parser.add_argument("--messages-file", help="a file with such a list; - for stdin")
-        elif parameter.default is Parameter.empty and name != "content":
+        elif parameter.default is Parameter.empty and name != "content" and not by_name:
             parser.add_argument(name)
         elif bool in kinds:
             action = argparse.BooleanOptionalAction if parameter.default else "store_true"

@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from graphmem.explore.diff import Diff
 from graphmem.model import Decision, Explanation, Hit, Memory, WriteResult
 from graphmem.results import Page, SearchResult
 
@@ -50,6 +51,8 @@ def _lines(value: Any) -> Iterator[str]:
                 yield "Nothing found."
             if isinstance(value, Page) and value.next_cursor:
                 yield f"More: --cursor {value.next_cursor}"
+        case Diff():
+            yield from value.lines()
         case dict():
             yield "  ".join(f"{key}: {item}" for key, item in value.items())
         case _ if attrs.has(type(value)):

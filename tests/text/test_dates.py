@@ -85,7 +85,8 @@ def test_windows(text, last_day, is_stated):
     assert bool(stated_limit(text, NOW)) == is_stated
 
 
-WORDS = "last next in May 31 0 99 2019 to of late week ago Friday 下 周 十 月 日 三 前 天 年 去 底 - . until".split()
+WORDS = "last next in May 31 0 99 2019 to of late week ago Friday".split()
+WORDS += "下 周 十 月 日 三 前 天 年 去 底 - . until".split()
 
 
 @given(st.lists(st.sampled_from([*WORDS, " ", " "]), max_size=10).map("".join), st.booleans())

@@ -36,7 +36,8 @@ def test_sentences():
 
 
 def test_code_and_logs_are_not_prose():
-    text = "I use Flask.\n```\nI live in Rome.\n```\nx = 5\n2024-01-01 10:00:01 ERROR I am down\nKeyError: 'a'"
+    text = "I use Flask.\n```\nI live in Rome.\n```\nx = 5\n"
+    text += "2024-01-01 10:00:01 ERROR I am down\nKeyError: 'a'"
     assert pieces(text, prose(text)) == ["I use Flask."]
 
 
