@@ -106,6 +106,7 @@ class Timeline(StoreMachine):
     def __init__(self, client):
         super().__init__(client)
         self.model = Model()
+        self.set_loose = set()  # turns whose SKIP was undone: mere words, which claim nothing
         self.subject = {}  # by verdict: the turn that prompted it, or those of what it deleted
 
     def holder(self, turn_id):
@@ -213,8 +214,11 @@ class Timeline(StoreMachine):
         self.verdicts.remove(verdict)
         if verdict.action == "DELETE":
             self.model.restore(turns_of(fact))
+        elif verdict.action == "ADD":
+            self.model.unsay(turns_of(fact))
         else:
-            self.model.unsay(turns_of(fact) if verdict.action == "ADD" else turn_ids)
+            self.model.unsay(turn_ids)
+            self.set_loose.update(turn_ids)
 
     @invariant()
     def windows_agree(self):
@@ -231,19 +235,19 @@ class Timeline(StoreMachine):
         """Now and on two of the days, which move on with each step."""
         for as_of in (None, pick(DAYS, self.steps), pick(DAYS, self.steps + len(DAYS) // 2)):
             hits = self.client.search("my city and drink", self.user, as_of=as_of, limit=50).hits
-            true = [hit for hit in hits if hit.status != "ended" and hit.layer != "L3_DERIVED"]
-            self.agree(
-                [hit for hit in true if hit.layer != "L0_RAW"], as_of or datetime.now(UTC), true
-            )
+            true = [hit for hit in hits if hit.status != "ended"]
+            facts = [hit for hit in true if hit.layer == "L2_PROFILE"]
+            turns = [h for h in true if h.layer == "L0_RAW" and h.memory_id not in self.set_loose]
+            self.agree(facts, as_of or datetime.now(UTC), turns)
 
     def times(self):
         return sorted({DAYS[0] - timedelta(1), *DAYS, *(s.at for s in self.model.sayings.values())})
 
-    def agree(self, facts, at, shown=()):
+    def agree(self, facts, at, turns=()):
         for attribute in ATTRIBUTES:
             about = f"My {attribute} "
             said = [fact.content for fact in facts if fact.content.startswith(about)]
-            quoted = {hit.content for hit in shown if hit.content.startswith(about)}
+            quoted = {hit.content for hit in turns if hit.content.startswith(about)}
             allowed = self.model.answers(attribute, at)
             assert len(said) <= 1, f"two versions hold at {at}: {said}"
             assert ({*said, *quoted} or {None}) <= allowed, (
