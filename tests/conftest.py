@@ -11,7 +11,7 @@ import pytest
 from graphmem import Settings, SyncMemoryClient
 from graphmem.store.local import java
 from graphmem.store.local.jars import fetch_jars
-from graphmem.store.local.server import LocalServer, accepts
+from graphmem.store.local.server import LocalServer
 from tests.scripted import ScriptedExtractor, ScriptedJudge
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -45,7 +45,7 @@ def start_lts(home):
         Path(shutil.which("java")), [], ["org.neo4j.server.CommunityEntryPoint"], {}
     )
     process = java.launch(home, release, jars, port, "1g", "256m")
-    while not accepts(port):
+    while not java.accepts(port):
         assert process.poll() is None, "Neo4j 5.26 did not start"
         time.sleep(0.2)
     return process, port

@@ -65,6 +65,14 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def accepts(port: int) -> bool:
+    try:
+        socket.create_connection(("127.0.0.1", port), timeout=1).close()
+    except OSError:
+        return False
+    return True
+
+
 def launch(
     home: Path, release: Release, jars: Sequence[Path], port: int, heap: str, page_cache: str
 ) -> subprocess.Popen[bytes]:

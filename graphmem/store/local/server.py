@@ -1,7 +1,6 @@
 """A client's handle on the server that graphmem runs for a folder."""
 
 import json
-import socket
 import subprocess
 import sys
 import threading
@@ -13,18 +12,11 @@ from filelock import BaseFileLock
 from graphmem.errors import StoreUnavailableError
 from graphmem.settings import Settings
 from graphmem.store.local.jars import fetch_jars
+from graphmem.store.local.java import accepts
 from graphmem.store.local.state import Running, ServerFolder, is_held
 from graphmem.store.local.watchdog import stop_process
 
 START_SECONDS = 300
-
-
-def accepts(port: int) -> bool:
-    try:
-        socket.create_connection(("127.0.0.1", port), timeout=1).close()
-    except OSError:
-        return False
-    return True
 
 
 class LocalServer:
