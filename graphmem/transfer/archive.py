@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import IO
 
-import networkx
 from attrs import Factory, define
+from networkx.utils import UnionFind
 
 from graphmem.errors import InvalidInputError, StoreFormatError
 from graphmem.inputs import Scope
@@ -78,7 +78,7 @@ class _Rules:
     arrivals: int = 0
     turns: set[str] = Factory(set)
     distilled: dict[str, bool] = Factory(dict)  # whether each is current
-    chains: networkx.utils.UnionFind = Factory(networkx.utils.UnionFind)
+    chains: "UnionFind[str]" = Factory(UnionFind)
     linked: set[str] = Factory(set)
 
     def check(self, record: Record) -> None:
@@ -92,7 +92,7 @@ class _Rules:
             case ScopeRecord():
                 _require(record.scope not in self.scopes, "this scope is in the file twice")
                 self.scopes.add(record.scope)
-                self.arrivals, self.chains = record.arrivals, networkx.utils.UnionFind()
+                self.arrivals, self.chains = record.arrivals, UnionFind()
                 self.turns, self.distilled, self.linked = set(), {}, set()
             case MemoryRecord() if record.layer == Layer.RAW:
                 self._claim(record.memory_id)

@@ -22,13 +22,15 @@ def read(records: Iterable[Node], zone: tzinfo) -> Iterator[Said]:
         branch = _branch(record)
         with record.blamed():
             session_id = name_in(fields, "conversation_id", "id") or next(iter(branch), "")
-            at = time_in(fields, zone, "create_time")
+            begun, at = time_in(fields, zone, "create_time"), None
         for key, node in branch.items():
             if node.value.get("message") is not None:
                 with node["message"].blamed():
-                    at = time_in(node["message"].fields(), zone, "create_time") or at
+                    # An answer's stamp can be just before its question's, and the tree knows best.
+                    own = time_in(node["message"].fields(), zone, "create_time")
+                    at = max(filter(None, (own, at)), default=None)
                     if message := _message(node["message"]):
-                        yield Said(node["message"], message | {"id": key}, at, session_id)
+                        yield Said(node["message"], message | {"id": key}, at or begun, session_id)
 
 
 def _branch(conversation: Node) -> dict[str, Node]:

@@ -78,7 +78,7 @@ def without_host_text(text: str) -> str:
 
 
 def _blocks(content: object) -> list[Mapping[str, Any]]:
-    parts = content if isinstance(content, list) else [content]
+    parts: list[Any] = content if isinstance(content, list) else [content]
     if not all(isinstance(part, str | Mapping) for part in parts):
         raise InvalidInputError("message.content must be text or a list of blocks")
     return [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]

@@ -22,6 +22,8 @@ def read_history(name: str, file: IO[bytes], zone: tzinfo) -> tuple[str, list[Sa
     if not values:
         raise InvalidInputError(f"{name} is empty")
     records = [record for value in values for record in _records(value, len(values))]
+    if records and records[0].has("record") and records[0].value["record"] == "header":
+        raise records[0].error("an export must have one record a line, as it was written")
     kind = next(filter(None, map(_format_of, records)), None)
     if records and not kind:
         raise records[0].error(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
+from typing import Any
 
 from graphmem.inputs import fingerprint
 from graphmem.text.secrets import redact_messages
@@ -35,7 +36,7 @@ def read(records: Iterable[Node], zone: tzinfo) -> Iterator[Said]:
             yield said
 
 
-def _said(node: Node, zone: tzinfo, shared: dict[str, object]) -> Said:
+def _said(node: Node, zone: tzinfo, shared: dict[str, Any]) -> Said:
     with node.blamed():
         fields = node.fields()
         return Said(

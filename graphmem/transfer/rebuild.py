@@ -22,11 +22,14 @@ from graphmem.transfer.records import Content, Edge, MemoryRecord, ScopeRecord, 
 def rows_of(records: Sequence[Content], opening: ScopeRecord, zone: tzinfo) -> dict[str, Any]:
     """The parameters of transfer/restore."""
     scope = opening.scope
-    noted = [attrs.asdict(p) | {"evidence": frozenset(p.evidence)} for p in opening.patterns]
+    noted = (
+        Known(**_fields(pattern, "evidence"), evidence=frozenset(pattern.evidence))
+        for pattern in opening.patterns
+    )
     return {
         "scope": scope.key,
         "arrivals": opening.arrivals,
-        "ledger": ledger_of(Known(**pattern) for pattern in noted) or None,
+        "ledger": ledger_of(noted) or None,
         "memories": [_memory(r, scope, zone) for r in records if isinstance(r, MemoryRecord)],
         "edges": [
             {"type": r.type, "start": r.start, "end": r.end}
@@ -63,7 +66,7 @@ def vectors_of(
     return vectors | {m.memory_id: v for m, v in zip(turns + facts, made, strict=True)}
 
 
-def _fields(record: Content, *left_out: str) -> dict[str, Any]:
+def _fields(record: attrs.AttrsInstance, *left_out: str) -> dict[str, Any]:
     return attrs.asdict(record, recurse=False, filter=attrs.filters.exclude(*left_out))
 
 

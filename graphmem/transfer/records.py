@@ -19,9 +19,10 @@ from graphmem.errors import InvalidInputError
 from graphmem.inputs import Scope, checked_metadata, checked_name, checked_text, optional_name
 from graphmem.model import Action, Layer, Relation
 from graphmem.ports import Vectors
+from graphmem.store.nodes import POSITION_BITS
 
 FORMAT, VERSION = "graphmem", 1
-POSITIONS = 1 << 24
+POSITIONS = 1 << POSITION_BITS
 EdgeType = Literal[
     "SUPERSEDES", "DERIVED_FROM", "FOLLOWS", "SUPPLEMENTS", "EXCEPTION_TO", "CONFLICTS_WITH"
 ]

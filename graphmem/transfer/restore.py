@@ -99,7 +99,7 @@ class Restorer:
     def _survey(self, opening: ScopeRecord, records: Iterator[Content]) -> _Survey:
         survey, digest = _Survey(opening), hashlib.sha256()
         for some in _runs(records):
-            digest.update(repr(some).encode())
+            digest.update("".join(map(repr, some)).encode())
             undone = {r.memory_id: False for r in some if isinstance(r, MemoryRecord)}
             survey.records += len(some)
             survey.memories += len(undone)

@@ -30,7 +30,8 @@ def name_in(fields: Mapping[str, Any], *keys: str) -> str:
     """The first of these ids that is given. A number is taken as its digits."""
     for key in keys:
         if (value := fields.get(key)) not in (None, ""):
-            return optional_name(str(value) if type(value) is int else value, key)
+            whole = type(value) is int or (type(value) is float and value.is_integer())
+            return optional_name(str(int(value)) if whole else value, key)
     return ""
 
 

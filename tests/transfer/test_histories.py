@@ -27,6 +27,7 @@ def conversation(name, start, *said):
 
 
 PICTURE = {"content_type": "multimodal_text", "parts": [{"width": 9}, "My city is Lima."]}
+CITED = "It is dry.\ue200cite\ue202turn0search1\ue201"
 CHATGPT = [
     conversation(
         "newer",
@@ -35,7 +36,7 @@ CHATGPT = [
         ("fixed", "root", "user", "", {"content": PICTURE}),
         ("call", "fixed", "assistant", "search('Lima')", {"recipient": "browser"}),
         ("found", "call", "tool", "My city is Paris."),
-        ("answer", "found", "assistant", "It is dry.\ue200cite\ue202turn0search1\ue201"),
+        ("answer", "found", "assistant", CITED, {"create_time": 1714521600.5}),
     ),
     conversation(
         "older",
@@ -199,6 +200,7 @@ LOOP = conversation("loop", 1704412800, ("a", "b", "user", "Hi."), ("b", "a", "u
     [
         ("", "is empty"),
         ("role,content\nuser,Hi\n", "line 1: not valid JSON"),
+        ([{"record": "header"}, OSLO], "line 2 .*one record a line"),
         ({"name": "x"}, "line 1: this is not a graphmem export"),
         (GOOD + GOOD[:30], "line 2: not valid JSON: it is cut short"),
         (GOOD + GOOD[:-2] + "\n" + GOOD, "starts on line 2"),
@@ -210,7 +212,7 @@ LOOP = conversation("loop", 1704412800, ("a", "b", "user", "Hi."), ("b", "a", "u
         ((OSLO, {"role": "robot", "content": "Hi"}), "line 2: .*role must be"),
         ((OSLO, {"role": "user", "text": "Hi"}), "line 2: .*has no content"),
         ((OSLO, OSLO | {"at": "01/02/2024"}), "line 2: at: '01/02/2024' is not a time"),
-        ((OSLO | {"id": 1}, LIMA | {"id": 1}), "line 2: another message"),
+        ((OSLO | {"id": 1}, LIMA | {"id": 1.0}), "line 2: another message"),
         ({"messages": [OSLO, {"role": "user", "content": 7}]}, r"line 8 \(messages\[1\]\)"),
         ({"results": [{"memory": "Likes tea"}, {"id": 2}]}, r"line 6 \(results\[1\]\): memory"),
         ([LOOP], r"line \d+ \(\[0\].mapping.a\): .*own ancestor"),
