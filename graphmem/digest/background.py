@@ -50,9 +50,12 @@ class Background:
     def _next(self) -> Scope | None:
         with self._changed:
             while self._written or not self._closing:
-                scope = min(self._written, key=self._due_at, default=None)
-                wait = scope and max(self._due_at(scope), self._rested_at) - time.monotonic()
-                if scope and wait is not None and (wait <= 0 or self._closing):
+                if not self._written:
+                    self._changed.wait()
+                    continue
+                scope = min(self._written, key=self._due_at)
+                wait = max(self._due_at(scope), self._rested_at) - time.monotonic()
+                if wait <= 0 or self._closing:
                     del self._written[scope]
                     return scope
                 self._changed.wait(wait)

@@ -96,7 +96,7 @@ class Digester:
             needed = changes(findings, state.known)
             made = [change for change in needed if not (self.unasked and change.is_minor)]
             deriver = self._write(state, made)
-            bar.update(bar.total - bar.n)
+            bar.update(_STAGES * len(ids) - bar.n)
         if deriver.complete:
             ends = (fact.valid_until for fact in facts if fact.valid_until and fact.holds_at(now))
             contents = _with_patterns(seen, deriver.known.values())
@@ -117,7 +117,7 @@ class Digester:
     def _worded(self, some: Sequence[Change]) -> list[Worded]:
         findings = [change.new for change in some if change.new]
         texts = [finding.text for finding in findings]
-        if getattr(self.providers, "chat", None) and not self.error:
+        if self.providers.chat and not self.error:
             try:
                 texts = reworded(findings, self.providers.chat, self.providers.judge)
             except ProviderError as failure:

@@ -31,7 +31,7 @@ def fact_ids(database: Database, scope: Scope) -> list[str]:
 def read_facts(
     database: Database, ids: Sequence[str], zone: tzinfo, advance: Advance = lambda count: None
 ) -> list[Fact]:
-    facts = {}
+    facts: dict[str, Fact] = {}
     for page in _pages(ids):
         [found] = database.read("digest/facts", ids=page)
         facts |= {row[0]: _fact(row, zone) for row in found["facts"]}

@@ -53,7 +53,7 @@ def changes(findings: Sequence[Finding], known: Sequence[Known]) -> list[Change]
 
 
 def _is_same(old: Known, new: Finding) -> bool:
-    evidence = {fact.memory_id for fact in new.evidence}
+    evidence = frozenset(fact.memory_id for fact in new.evidence)
     worded = attributed(new.text, new.speaker)
     return (old.draft, old.evidence, old.ends_at) == (worded, evidence, new.ends_at)
 
@@ -63,7 +63,7 @@ def _matches(
 ) -> Iterator[tuple[bool, bool, float, int, int, int]]:
     """Each finding that may be a known pattern, as a sort key that ends in the places of both."""
     holding = defaultdict[tuple[str, ...], list[int]](list)
-    named = {}
+    named: dict[tuple[str, str | None, str], int] = {}
     members = [{fact.memory_id for fact in new.members} for new in findings]
     for index, new in enumerate(findings):
         named[new.kind, new.speaker, new.subject] = index

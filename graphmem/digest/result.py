@@ -2,11 +2,11 @@
 
 from attrs import Factory, frozen
 
-from graphmem.model import Memory
+from graphmem.model import Displayed, Memory
 
 
 @frozen
-class DigestResult:
+class DigestResult(Displayed):
     """`processed` counts the scopes that had something new.
 
     `retired` holds patterns that were superseded or no longer hold. `error` says why the LLM did
