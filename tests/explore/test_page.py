@@ -13,6 +13,8 @@ from graphmem.serve.cli import main
 from tests.explore.conftest import HOSTILE
 from tests.explore.synthetic import large_explorer
 
+pytestmark = pytest.mark.tools
+
 OFFLINE = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync""".split()
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"

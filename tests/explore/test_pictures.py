@@ -11,7 +11,7 @@ from tests.explore.conftest import BIKE, HOSTILE, TRAM
 from tests.explore.synthetic import large_explorer
 
 # matplotlib warns of each glyph that it draws as a box.
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+pytestmark = [pytest.mark.filterwarnings("error::UserWarning"), pytest.mark.tools]
 
 
 def read(picture):
