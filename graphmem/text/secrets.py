@@ -29,7 +29,7 @@ _ISSUED = [
 ]
 _PASSWORD = r"pass(?:word|wd|phrase|code)"
 _KEY = r"(?:api|access|secret|private|account|app|auth|license|signing|encryption)[ _-]?key"
-_NAME = rf"(?:{_PASSWORD}|{_KEY}|secret|token|pwd|(?<=_)pass|(?<=neo4j_)auth)"
+_NAME = rf"(?:{_PASSWORD}|{_KEY}|secret|token|pwd|\bpw|(?-i:_KEY)|(?<=_)pass|(?<=neo4j_)auth)"
 _SPOKEN = rf"(?<![a-z])(?:{_PASSWORD}|{_KEY}|pwd|pw|pin(?: code| number)?|token|secret)(?![a-z])"
 _CHINESE = r"(?:密码(?!学)|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|验证码|授权码|pin ?码)"
 _BECOMES = r"(?:是|为|為|改成|换成|设成|设置成|改到|[:：=])"
@@ -37,8 +37,9 @@ _QUOTED = (
     r"""(?P<quoted>\\"[^"\n]{1,500}\\"|"(?:[^"\\\n]|\\.){1,500}"|'[^'\n]{1,500}'"""
     r"|`[^`\n]{1,500}`|“[^”\n]{1,200}”|‘[^’\n]{1,200}’|「[^」\n]{1,200}」)"
 )
-# Printable ASCII, up to a quotation mark or a closing tag.
-_WORD = r"(?P<word>(?:(?!</)[!#-&(-_a-~]){1,4000}+)"
+# Printable ASCII, up to a closing quotation mark, a closing tag or an escaped line break.
+_WORD = r"(?P<word>(?:(?!</|\\n)[!#-&(-_a-~]|(?<=\w)['\"](?=\w\w)){1,4000}+)"
+_LONE_WORD = r"(?!(?:and|are|but|for|not|the|too|was|very|with|that|\w+(?:ed|ly))\b)[a-z]{3,20}"
 _VALUE = rf"(?:{_QUOTED}|{_WORD})"
 
 _CERTAIN = [
@@ -57,7 +58,9 @@ _CERTAIN = [
         r"\b(?:sshpass|cypher-shell|docker login)\b[^\n|;&]{0,80}? -p [\"']?(?P<secret>[^\s\"']+)",
         r"\bcurl\b[^\n|;]{0,200}? (?:-u|--user) [\"']?[\w.@-]{1,80}:(?P<secret>[^\s\"']+)",
         r"\bauth ?= ?\([\"'][^\"'\n]{1,80}[\"'], ?[\"'](?P<secret>[^\"'\n]{1,300})[\"']",
-        r"(?i)\bpassphrase(?: is|:) (?P<secret>[a-z]{3,20}(?:[ -][a-z]{3,20}){3,23})(?=[.,]|$)",
+        rf"(?im){_PASSWORD}(?: is|:) (?P<secret>{_LONE_WORD}(?: {_LONE_WORD}){{3,23}})(?=[.,]|$)",
+        r"(?m)(?:密码|口令)[是：](?P<secret>(?:(?![什啥多哪几不的了吗呢错对我你个用])[一-鿿]){3,10})"
+        r"(?=[，。！]|$)",
     ]
 ]
 # After these a plain word can be the secret, if the name is a password's.
@@ -80,7 +83,7 @@ _ANNOUNCED = [
 _HINTED = [
     re.compile(pattern, re.ASCII | re.IGNORECASE)
     for pattern in [
-        rf"(?:{_PASSWORD} (?:from )?|(?-i:PIN) |(?:{_KEY}|\bpwd|\btoken|identified by) "
+        rf"(?:{_PASSWORD}(?::\r?\n| from | )|(?-i:PIN) |(?:{_KEY}|\bpwd|\btoken|identified by) "
         rf"|{_CHINESE} ?)(?![:=]){_VALUE}",
         rf"(?<![!-~]){_VALUE} (?:is|as) (?:my|the|our|your)(?: [\w-]{{1,20}}){{0,2}} {_PASSWORD}\b",
         rf"(?<![!-~]){_VALUE} ?(?:是|作为|当作|当)[^ -~\n，。；！？]{{0,8}}{_CHINESE}",
@@ -153,7 +156,8 @@ def _without_value(found: re.Match[str]) -> str:
             len(value) >= 4 and value.lower().rstrip("!?") not in _DESCRIBING and not _adverb(value)
         )
     else:
-        secret = len(value) >= 4 and bool(_NO_WORD.search(value) or (name and len(value) >= 20))
+        long = " " not in value and len(value) >= (10 if found["quoted"] else 20)
+        secret = len(value) >= 4 and bool(_NO_WORD.search(value) or (name and long))
     return _without(found, start, end) if secret else found[0]
 
 
