@@ -84,6 +84,7 @@ def test_rooms_incognito_and_the_hosts_own_runs_get_no_memory(host, scripted, us
     assert turns(scripted, user) == ["My city is Oslo."]
 
 
+@pytest.mark.tools
 def test_the_plugin_only_warns_when_the_hook_is_gone(tmp_path):
     assert f"--link {tmp_path}" in backend(user_id="alice").install(tmp_path)
     (tmp_path / "command.json").write_text(json.dumps([str(tmp_path / "missing")]))

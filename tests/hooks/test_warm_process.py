@@ -30,6 +30,7 @@ def has_ended(pid):
         return True
 
 
+@pytest.mark.tools
 def test_turns_outlive_a_failed_start_and_both_hosts_share_a_process(
     folder, scripted, session, tmp_path, user
 ):
