@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from graphmem.client.awaited import MemoryClient
 from graphmem.inputs import checked_name
-from graphmem.integrations.person import Client, check_client
+from graphmem.integrations.person import check_client
 from graphmem.serve.access import Binding
 from graphmem.serve.listener import needing
+from graphmem.serve.service import Client
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server

@@ -8,16 +8,15 @@ from typing import Any
 from attrs import frozen
 
 from graphmem import limits
-from graphmem.client.awaited import MemoryClient
 from graphmem.client.operations import Messages
 from graphmem.client.sync import SyncMemoryClient
 from graphmem.errors import GraphMemError, InvalidInputError
 from graphmem.model import Hit, Memory, WriteResult
+from graphmem.serve.service import Client
 from graphmem.text.secrets import redact_messages
 from graphmem.text.wording import without_context_blocks
 
 logger = logging.getLogger("graphmem")
-Client = SyncMemoryClient | MemoryClient
 RECALL_TOKENS = 800
 PROFILE_TOKENS = 600
 
@@ -68,11 +67,6 @@ def check_client(client: object, settings: Mapping[str, Any]) -> None:
         )
     if client and settings:
         raise InvalidInputError(f"give client or settings, not both: {', '.join(settings)}")
-
-
-def connected(client: Client) -> SyncMemoryClient:
-    """Blocks while an async client first connects."""
-    return client.sync if isinstance(client, MemoryClient) else client
 
 
 def distinct(memories: Sequence[Memory]) -> list[Memory]:

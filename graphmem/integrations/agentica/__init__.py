@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphmem.integrations.agentica.memory import AgenticaMemory
-from graphmem.integrations.person import Client
+from graphmem.serve.service import Client
 
 if TYPE_CHECKING:
     from graphmem.integrations.agentica.workspace import GraphMemWorkspace

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from graphmem.client.awaited import MemoryClient
 from graphmem.errors import GraphMemError
 from graphmem.inputs import checked_name, checked_text
-from graphmem.integrations.person import RECALL_TOKENS, Client, Person, check_client, connected
+from graphmem.integrations.person import RECALL_TOKENS, Person, check_client
 from graphmem.limits import MESSAGE_CHARS
 from graphmem.model import WriteResult
 from graphmem.results import context_block
+from graphmem.serve.service import Client, Service
 
 if TYPE_CHECKING:
     from graphmem.integrations.agentica.workspace import GraphMemWorkspace
@@ -49,7 +50,8 @@ class AgenticaMemory:
         return other
 
     def person(self) -> Person:
-        return Person(connected(self.client), self.user_id, self.app_id, self.agent_id)
+        """Blocks while an async client first connects."""
+        return Person(Service(self.client).client, self.user_id, self.app_id, self.agent_id)
 
     async def run(self, work: Callable[[Person], T]) -> T:
         """Do blocking work off the event loop."""

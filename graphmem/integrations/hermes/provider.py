@@ -17,16 +17,15 @@ from graphmem.integrations.hermes.identity import configured_options, own_words,
 from graphmem.integrations.person import (
     PROFILE_TOKENS,
     RECALL_TOKENS,
-    Client,
     Person,
     check_client,
-    connected,
     distinct,
     logger,
     never_failing,
 )
 from graphmem.model import Layer
 from graphmem.results import context_block, context_line
+from graphmem.serve.service import Client, Service
 from graphmem.settings import Settings
 from graphmem.text.secrets import redact
 
@@ -67,6 +66,7 @@ class GraphMemProvider:
         self._sender_name: str | None = None
         self._shown: set[str] = set()
         self._backlog, self._warm = Backlog(), threading.Event()
+        self._starting: threading.Thread | None = None
 
     def is_available(self) -> bool:
         return True
@@ -78,17 +78,18 @@ class GraphMemProvider:
         owner = options.get("user_id") or os.environ.get("GRAPHMEM_USER_ID") or getpass.getuser()
         agent_id = options.get("agent_id") or os.environ.get("GRAPHMEM_AGENT_ID") or None
         user_id = user_of(session | {"session_id": session_id}, owner, options.get("people", {}))
-        client = self._client or _shared_client(Settings.load(**self._settings))
-        self._connect = lambda: Person(connected(client), user_id, options.get("app_id"), agent_id)
+        service = Service(self._client or _shared_client(Settings.load(**self._settings)))
+        self._connect = lambda: Person(service.client, user_id, options.get("app_id"), agent_id)
         self._sender_name = session.get("user_name")
         self._may_write = session.get("agent_context", "primary") == "primary"
         self.on_session_switch(session_id)
-        threading.Thread(target=self._warm_up, name="graphmem-start", daemon=True).start()
+        self._starting = threading.Thread(target=self._warm_up, name="graphmem-start", daemon=True)
+        self._starting.start()
 
     def _warm_up(self) -> None:
         with never_failing("start"):
             try:
-                self._person().recall("hello")
+                Service(self._person().client).warm()
             finally:
                 self._warm.set()
             self.on_session_end([])  # whatever an earlier process left unjudged
@@ -186,6 +187,8 @@ class GraphMemProvider:
 
     def shutdown(self) -> None:
         """Finish this conversation's writes. The client stays open for other conversations."""
+        if self._starting:  # the caller may close the client next
+            self._starting.join(_WARM_UP_SECONDS)
         if waiting := self._backlog.drain():
             logger.error("graphmem could not reach its store: %d writes are not stored", waiting)
         elif self._connect:
