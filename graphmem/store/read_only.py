@@ -23,6 +23,8 @@ MAX_SECONDS = 120
 PROCEDURES = re.compile(
     r"db\.(?:labels|relationshipTypes|propertyKeys|schema\.\w+|index\.(?:fulltext|vector)\.query\w+)"
 )
+# How Neo4j 2026 prints a procedure call, and how 5.26 does.
+_CALL = re.compile(r"\b(?:CALL |ResolvedCall\()((?:[\w.]|`[^`]*`)+)\(")
 _REFUSED_OPERATORS = {
     "LoadCSV": "LOAD CSV reads from outside the graph",
     "TerminateTransactions": "TERMINATE TRANSACTIONS is administration",
@@ -70,7 +72,7 @@ def _objections(planned: neo4j.ResultSummary) -> Iterator[str]:
         if operator in _REFUSED_OPERATORS:
             yield _REFUSED_OPERATORS[operator]
         called = f"CALL {details}" if operator == "ProcedureCall" else details
-        for name in re.findall(r"\bCALL ((?:[\w.]|`[^`]*`)+)\(", called):
+        for name in _CALL.findall(called):
             if not PROCEDURES.fullmatch(name):
                 yield f"{name} is not one of the procedures for searching indexes and the schema"
 
