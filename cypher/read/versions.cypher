@@ -2,6 +2,10 @@
 UNWIND $ids AS id
 MATCH (m:GraphMem {memory_id: id})
 OPTIONAL MATCH (m)<-[superseded:SUPERSEDES]-(successor)
+WITH id, m, superseded, successor, COLLECT {
+  MATCH (m)-[cites:DERIVED_FROM]->(turn) WHERE cites.supports
+  RETURN DISTINCT turn.memory_at AS time ORDER BY time
+} AS said
 RETURN {
   memory_id: id,
   plain: m {
@@ -17,11 +21,5 @@ RETURN {
   entities: [(m)-[:ABOUT]->(entity) | entity.name],
   predecessors: [(m)-[:SUPERSEDES]->(old) | old.memory_id],
   conflicts: [(m)-[:CONFLICTS_WITH]-(rival) WHERE rival.is_latest | rival.memory_id],
-  said_again: COLLECT {
-    MATCH (m)-[cites:DERIVED_FROM]->(turn) WHERE cites.supports
-    WITH collect(turn.memory_at) AS times, max(turn.memory_at) AS latest
-    UNWIND times AS time
-    WITH DISTINCT time, latest WHERE time > $said_after OR time = latest
-    RETURN toString(time)
-  }
+  said_again: [time IN said WHERE time > $said_after OR time = said[-1] | toString(time)]
 } AS version
