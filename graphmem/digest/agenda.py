@@ -34,7 +34,8 @@ def agenda(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
     done, called_off = _outcomes(plans, events, {f: i for i, f in enumerate(facts)})
     waiting = sorted((p for p in due if p not in done and p not in called_off), key=due.__getitem__)
     upcoming = [plan for plan in waiting if due[plan] > now][:MOST_ITEMS]
-    overdue = [plan for plan in waiting[::-1] if since <= due[plan] <= now][:MOST_ITEMS]
+    overdue = [plan for plan in waiting[::-1] if since <= due[plan] <= now]
+    overdue = [plan for plan in overdue if _set_a_deadline(plan, due[plan])][:MOST_ITEMS]
     latest = dict(sorted(done.items(), key=lambda pair: pair[1].said_at)[-MOST_ITEMS:])
     reports = list(dict.fromkeys(latest.values()))
     evidence = [*upcoming, *overdue, *latest, *reports]
@@ -56,6 +57,12 @@ def agenda(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
         begins_at=due[overdue[0]] if overdue else None,
         ends_at=due[upcoming[0]] if upcoming else None,
     )
+
+
+def _set_a_deadline(plan: Fact, due: datetime) -> bool:
+    """A diary's own date sets none, nor does a day just past that was taken for next year's."""
+    days = (due - plan.said_at).days
+    return days > 0 and not (300 < days <= 366 and str(due.year) not in plan.text)
 
 
 def _outcomes(

@@ -8,7 +8,7 @@ import networkx as nx
 
 from graphmem.digest.facts import Fact, Finding, days_of, evidence_from, turns_of
 from graphmem.digest.phrases import Phrases
-from graphmem.text.tokens import fold
+from graphmem.text.tokens import fold, terms
 
 MOST_ENTITIES, MOST_COMPANIONS = 12, 2
 LEAST_MENTIONS = 3
@@ -44,8 +44,10 @@ def key_entities(facts: Sequence[Fact], speakers: Collection[str]) -> Iterator[F
     rank = nx.pagerank(graph, tol=1e-9, max_iter=500)
     # Where many come up about equally often, none of them stands out.
     bar = 2 * median(rank[name] for name in about) if len(frequent) > MOST_ENTITIES else 0
-    for name in sorted(frequent, key=lambda name: (-round(rank[name], 9), name))[:MOST_ENTITIES]:
-        if rank[name] >= bar:
+    best = sorted(frequent, key=lambda name: (-round(rank[name], 9), name))[:MOST_ENTITIES]
+    for place, name in enumerate(best):
+        short_form = any(set(terms(name)) < set(terms(other)) for other in best[:place])
+        if rank[name] >= bar and not short_form:
             yield _finding(name, about[name], speakers)
 
 

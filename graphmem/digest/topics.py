@@ -1,5 +1,6 @@
 """Topics: communities in a graph of similar facts and the entities that they name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
@@ -18,7 +19,8 @@ LEAST_FACTS, LEAST_TURNS = 4, 3
 NEIGHBOURS = 8
 LINKED, SHARED_TERM_BONUS, ENTITY_WEIGHT = 0.33, 0.15, 0.15
 COHESIVE, BELONGS, BELONGS_UNLABELLED = 0.22, 0.14, 0.25
-RESOLUTION = 1.0
+# Facts that open with one tag, such as "[photo: " or "Mail (from Ana): ", share only a format.
+_TAGGED = re.compile(r"\[\w+[:：]|\w+ ?[(（][^()（）]*[)）][:：]")
 
 
 @frozen
@@ -61,7 +63,7 @@ def _topics(facts: list[Fact], speakers: Collection[str]) -> Iterator[Topic]:
     if not graph:
         return
     least_days = min(2, len(days_of(facts)))
-    for community in nx.community.louvain_communities(graph, resolution=RESOLUTION, seed=0):
+    for community in nx.community.louvain_communities(graph, seed=0):
         rows = sorted(node for node in community if node >= 0)
         rows = _on_subject(rows, distinct, vectors, vocabulary)
         if len(rows) < LEAST_FACTS or typicality(vectors[rows]).mean() < COHESIVE:
@@ -69,7 +71,8 @@ def _topics(facts: list[Fact], speakers: Collection[str]) -> Iterator[Topic]:
         group = [distinct[row] for row in rows]
         members = sorted((f for one in group for f in copies[one.statement]), key=_said_at)
         recurs = len(turns_of(members)) >= LEAST_TURNS and len(days_of(members)) >= least_days
-        if recurs and (labels := vocabulary.labels(group)):
+        tagged = sum(bool(_TAGGED.match(fact.statement)) for fact in group)
+        if recurs and 2 * tagged < len(group) and (labels := vocabulary.labels(group)):
             yield Topic(facts[0].speaker, labels, members)
 
 

@@ -27,10 +27,12 @@ _EMPTY = frozenset(
         sunday january february march april may june july august september october november december
         今天 昨天 明天 今日 上午 中午 下午 晚上 早上 今晚 昨晚 周末 上周 下周 本周 最近 现在 已经
         一下 一起 一次 一场 一些 一点 一直 可以 需要 觉得 感觉 喜欢 打算 计划 准备 进行 完成 开始
-        时候 时间 非常 比较 还是 因为 所以 但是 如果 然后 用户 自己 不错 真的 没有 知道"""
+        时候 时间 非常 比较 还是 因为 所以 但是 如果 然后 用户 自己 不错 真的 没有 知道
+        后续 处理 尝试 跟进 安排 记录 周一 周二 周三 周四 周五 周六 周日 bring"""
     )
 )
 _NO_WORD_HAS = re.compile("[的了是在我你他她它们和与也就都很吗呢吧啊呀这那个着把被么哪及或去]")
+_NO_WORD_OPENS = "次需"
 
 
 def content_terms(text: str) -> set[str]:
@@ -66,6 +68,8 @@ class Vocabulary:
             for term, count in within.items()
             if count >= least and count / self._counts[term] >= 0.3
         )
+        if all(within[term] < min(len(group) / 3, 8) for _, term in ranked):
+            return {}  # no word runs through it
         labels: dict[str, Fact] = {}
         covered: set[str] = set()
         for _, term in ranked:
@@ -94,7 +98,8 @@ def _spelling(term: str, facts: Sequence[Fact]) -> str | None:
         return max(words, key=lambda word: (word.islower(), words[word]), default=None)
     grams = Counter(gram for fact in facts for gram in _grams_around(term, fact.statement))
     usual = [gram for gram, count in grams.items() if count >= 0.75 * len(facts)]
-    return max(sorted(usual), key=len, default=None)
+    whole = [g for g in usual if g[0] not in _NO_WORD_OPENS and _EMPTY.isdisjoint(terms(g))]
+    return max(sorted(whole), key=len, default=None)
 
 
 def _grams_around(term: str, text: str) -> set[str]:
