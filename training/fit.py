@@ -2,12 +2,14 @@
 
 import random
 import time
+from collections import defaultdict
+from statistics import mean
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from safetensors.torch import save_file
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import parametrize
 from torch.nn.utils.rnn import pad_sequence
 
 from graphmem.providers.local.labels import Adapter
@@ -17,16 +19,25 @@ from training.examples import UNLABELLED, Example
 ALPHA_OVER_RANK = 2
 
 
+class LowRank(nn.Module):
+    """Adds B @ A to a frozen weight. On a CPU, one merged product beats a separate branch."""
+
+    def __init__(self, layer: nn.Linear, rank: int) -> None:
+        super().__init__()
+        bound = layer.in_features**-0.5
+        self.a = nn.Parameter(torch.empty(rank, layer.in_features).uniform_(-bound, bound))
+        self.b = nn.Parameter(torch.zeros(layer.out_features, rank))
+
+    def forward(self, weight: Tensor) -> Tensor:
+        return torch.addmm(weight, self.b, self.a, alpha=ALPHA_OVER_RANK)
+
+
 def adaptable(adapter: Adapter, rank: int, first_layer: int) -> Network:
     network = Network(adapter)
-    layers = "|".join(map(str, range(first_layer, network.encoder.config.num_hidden_layers)))
-    targets = rf".*layer\.({layers})\..*(query|key|value|dense)(_proj)?"
-    config = LoraConfig(r=rank, lora_alpha=ALPHA_OVER_RANK * rank, target_modules=targets)
-    inject_adapter_in_model(config, network.encoder)
-    # Frozen weights in bfloat16 are not cast again at every step.
-    for parameter in network.encoder.parameters():
-        if not parameter.requires_grad:
-            parameter.data = parameter.data.bfloat16()
+    network.encoder.requires_grad_(False)
+    for layer in list(network.encoder.encoder.layer[first_layer:].modules()):
+        if isinstance(layer, nn.Linear):
+            parametrize.register_parametrization(layer, "weight", LowRank(layer, rank))
     return network.eval()  # no dropout: it costs a third of the time on a CPU
 
 
@@ -48,30 +59,37 @@ def _loss(network: Network, batch: list[Example]) -> Tensor:
         errors = functional.binary_cross_entropy_with_logits(
             tags[known], truth[known], reduction="sum"
         )
-        loss = loss + 0.5 * errors / len(batch)
+        loss = loss + 0.3 * errors / len(batch)
     return loss
 
 
 def train(network: Network, epochs: list[list[list[Example]]], rate: float, seed: int) -> None:
     rng = random.Random(seed)
     steps = [batch for epoch in epochs for batch in rng.sample(epoch, len(epoch))]
-    trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(trainable, lr=rate, weight_decay=0.01, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 60, 1 - step / len(steps))
+    heads = list(network.heads.parameters())
+    adapter = [p for p in network.encoder.parameters() if p.requires_grad]
+    optimiser = torch.optim.AdamW(
+        [{"params": adapter}, {"params": heads, "lr": 5 * rate}],
+        lr=rate,
+        weight_decay=0.01,
+        fused=True,
     )
-    started, recent = time.monotonic(), 0.0
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 80, 1 - step / len(steps))
+    )
+    started, recent = time.monotonic(), defaultdict(list)
     for step, batch in enumerate(steps, 1):
         loss = _loss(network, batch)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(trainable, 1.0)
+        torch.nn.utils.clip_grad_norm_(adapter + heads, 1.0)
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
-        recent += loss.item() / 100
-        if step % 100 == 0:
-            print(f"{step}/{len(steps)} loss {recent:.3f} {time.monotonic() - started:.0f}s")
-            recent = 0.0
+        recent["pairs" if batch[0].tags is None else "sentences"].append(loss.item())
+        if step % 50 == 0:
+            losses = {task: round(mean(values), 3) for task, values in recent.items()}
+            print(f"{step}/{len(steps)} loss {losses} {time.monotonic() - started:.0f}s")
+            recent.clear()
 
 
 @torch.no_grad()
@@ -96,9 +114,10 @@ def calibrate(network: Network, head: str, held_out: list[Example]) -> None:
 
 
 def save(network: Network, adapter: Adapter) -> None:
-    weights = {
-        name: (parameter * ALPHA_OVER_RANK if ".lora_B." in name else parameter).detach().half()
-        for name, parameter in network.named_parameters()
-        if parameter.requires_grad
-    }
-    save_file(weights, adapter.path)
+    weights = {f"heads.{name}": tensor for name, tensor in network.heads.named_parameters()}
+    for name, module in network.named_modules():
+        if isinstance(module, LowRank):
+            layer = name.partition(".parametrizations.")[0]
+            weights[f"{layer}.lora_A.weight"] = module.a
+            weights[f"{layer}.lora_B.weight"] = ALPHA_OVER_RANK * module.b
+    save_file({name: tensor.detach().half() for name, tensor in weights.items()}, adapter.path)

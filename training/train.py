@@ -5,12 +5,9 @@ import random
 
 import torch
 from attrs import evolve
-from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
 from graphmem.providers.local.labels import CAREFUL, QUICK, Adapter
-from graphmem.providers.local.network import load_tuned
-from graphmem.settings import DEFAULT_EMBEDDER
 from training import corpus, fit
 from training.corpus import Pair, is_held_out
 from training.examples import (
@@ -49,40 +46,29 @@ def train_careful(rng: random.Random) -> None:
     fit.save(network, CAREFUL)
 
 
-def _lookalikes(rng: random.Random) -> list[Pair]:
-    """Pairs from different lines that a shortlist would bring together."""
-    news, olds = sorted({p.new for p in PAIRS}), sorted({p.earlier for p in PAIRS})
-    embedder = SentenceTransformer(DEFAULT_EMBEDDER, model_kwargs={"dtype": torch.bfloat16})
-    new_vectors, old_vectors = (
-        embedder.encode(texts, convert_to_tensor=True, batch_size=128).float()
-        for texts in (news, olds)
-    )
-    nearest = (new_vectors @ old_vectors.T).topk(40).indices.tolist()
+def _strangers(count: int, rng: random.Random) -> list[Pair]:
+    """Statements from different lines, since most of a shortlist is unrelated to the claim."""
     return [
-        Pair(olds[rng.choice(near[: rng.choice([8, 40])])], new, "unrelated")
-        for new, near in zip(news, nearest, strict=True)
+        Pair(rng.choice(PAIRS).earlier, rng.choice(PAIRS).new, "unrelated") for _ in range(count)
     ]
 
 
 def train_quick(rng: random.Random) -> None:
-    """The quick model reads sentences too, and learns lookalike pairs from the careful one."""
-    mined, teacher_tokenizer = _lookalikes(rng), _tokenizer(CAREFUL)
-    asked = [pair_example(teacher_tokenizer, pair) for pair in mined]
-    answers = fit.logits_of(load_tuned(CAREFUL).bfloat16(), asked).softmax(1)
-
-    tokenizer, network = _tokenizer(QUICK), fit.adaptable(QUICK, rank=40, first_layer=0)
-    taught = [pair_example(tokenizer, *lesson) for lesson in zip(mined, answers, strict=True)]
+    """The quick model screens pairs, and also reads sentences."""
+    tokenizer, network = _tokenizer(QUICK), fit.adaptable(QUICK, rank=64, first_layer=0)
     sentences = corpus.sentences()
     epochs = []
-    for epoch in range(3):
+    for _ in range(3):
         read = [
             sentence_example(tokenizer, evolve(sentence, text=roughen(sentence.text, rng)))
             for sentence in sentences
             if not is_held_out(sentence.text)
         ]
-        judged = _pair_epoch(tokenizer, rng) + taught[epoch % 2 :: 2]
+        judged = _pair_epoch(tokenizer, rng) + [
+            pair_example(tokenizer, p) for p in _strangers(2000, rng)
+        ]
         epochs.append(batches(judged, 32, rng) + batches(read, 16, rng))
-    fit.train(network, epochs, rate=7e-4, seed=SEED)
+    fit.train(network, epochs, rate=4e-4, seed=SEED)
     fit.calibrate(network, "relation", [pair_example(tokenizer, pair) for pair in HELD_OUT])
     unseen = [sentence_example(tokenizer, s) for s in sentences if is_held_out(s.text)]
     fit.calibrate(network, "kind", unseen)

@@ -51,6 +51,16 @@ class Shortlists:
         }
         offered = {key for cosines in self._cosines.values() for key in cosines}
         self.versions = load_versions(run, offered, earliest)
+        # A late report belongs at one place in a chain, and similarity cannot say which.
+        changed_since = [
+            key
+            for key, version in self.versions.items()
+            if version.successor or (version.predecessors and version.memory_at > earliest)
+        ]
+        if changed_since:
+            chains = run("read/chains_since", ids=changed_since, open_at=only["open_at"])
+            others = {row["memory_id"] for row in chains} - offered
+            self.versions |= load_versions(run, others, earliest)
         self._terms: dict[str, set[str]] = {}
 
     def targets(
@@ -58,12 +68,17 @@ class Shortlists:
     ) -> list[Version]:
         """`versions` is the plan's working set, and `fresh` what this write has added to it."""
         cosines = {other.memory_id: float(other.vector @ new.vector) for other in fresh}  # type: ignore[operator]
-        for key, cosine in self._cosines[new.memory_id].items():
-            cosines[key] = cosine
-            # What this write has already superseded is stood for by its successor.
-            while (key := versions[key].successor or "") in cosines and key in versions:
-                cosines[key] = max(cosines[key], cosine)
-        ranked = sorted(cosines, key=lambda key: -self._score(new, versions[key], cosines[key]))
+        cosines |= self._cosines[new.memory_id]
+        chained = sorted(
+            (version for version in versions.values() if version.successor in versions),
+            key=lambda version: version.sort_key,
+        )
+        _share_along_chains(cosines, chained)
+        remote = _past_the_next_change(new, chained)
+        ranked = sorted(
+            cosines,
+            key=lambda key: (key in remote, -self._score(new, versions[key], cosines[key])),
+        )
         usable = (
             version
             for version in map(versions.__getitem__, ranked)
@@ -80,3 +95,20 @@ class Shortlists:
         if version.statement not in self._terms:
             self._terms[version.statement] = set(terms(version.statement))
         return self._terms[version.statement]
+
+
+def _share_along_chains(cosines: dict[str, float], chained: Sequence[Version]) -> None:
+    """Any version of a chain stands for the others. `chained` runs oldest first."""
+    links = [(old.memory_id, str(old.successor)) for old in chained]
+    for one, other in [*links, *((new, old) for old, new in reversed(links))]:
+        if one in cosines:
+            cosines[other] = max(cosines.get(other, -1.0), cosines[one])
+
+
+def _past_the_next_change(new: Version, chained: Sequence[Version]) -> set[str | None]:
+    """The versions that supersede one which is itself later than the candidate."""
+    remote: set[str | None] = set()
+    for old in chained:
+        if old.memory_id in remote or (old.sort_key > new.sort_key and not old.archived):
+            remote.add(old.successor)
+    return remote

@@ -126,3 +126,20 @@ def test_undo_does_not_restore_a_pattern_whose_evidence_is_gone(scripted, user, 
     scripted.delete(last.memories[0].memory_id)
     scripted.undo(deletion.verdict_id)
     assert not scripted.list(user, layers=["L3"])
+
+
+def test_late_reports_find_their_places_in_a_long_chain(scripted, user):
+    def tell(*reports):
+        said = [
+            {"role": "user", "content": f"My city is {city}.", "at": at} for city, at in reports
+        ]
+        scripted.add(messages=said, user_id=user)
+
+    tell(("Graz", "1979-01-01"))
+    tell(*((["Oslo", "Lyon"][year % 2], f"{year}-01-01") for year in range(1980, 2020)))
+    late = [("Oslo", "1979-06-01"), ("Bern", "2001-06-01"), ("Oslo", "2019-06-01")]
+    tell(*late)
+    for city, at in late:
+        true = scripted.cypher("state_on", user_id=user, at=at)
+        assert [row["content"] for row in true] == [f"My city is {city}."]
+    assert contents(scripted.list(user)) == ["My city is Oslo."]

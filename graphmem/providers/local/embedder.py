@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphmem.providers.local.labels import QUICK
 from graphmem.providers.local.runtime import LocalModel
-from graphmem.settings import DEFAULT_EMBEDDER
 
-PINNED = {DEFAULT_EMBEDDER: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"}
+PINNED = {QUICK.base: QUICK.revision}  # which is also the default embedder
 
 
 class LocalEmbedder:

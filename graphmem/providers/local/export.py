@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization.matmul_nbits_quantizer import (
+    DefaultWeightOnlyQuantConfig,
+    MatMulNBitsQuantizer,
+)
 from sentence_transformers import SentenceTransformer
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -34,7 +38,9 @@ class Unpadded(nn.Module):
         return self.model(**inputs)[:3]
 
 
-def _write(model: nn.Module, tokenizer: Any, max_tokens: int, folder: Path) -> None:
+def _write(
+    model: nn.Module, tokenizer: Any, max_tokens: int, folder: Path, *, in_blocks: bool = False
+) -> None:
     backend = tokenizer.backend_tokenizer
     backend.no_padding()
     backend.enable_truncation(max_tokens)
@@ -49,11 +55,25 @@ def _write(model: nn.Module, tokenizer: Any, max_tokens: int, folder: Path) -> N
         opset_version=17,
         dynamo=False,
     )
-    # Without reduce_range, int8 overflows on processors that lack VNNI.
-    quantize_dynamic(
-        full, folder / MODEL, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-    )
+    if in_blocks:
+        _quantise_in_blocks(full, folder / MODEL)
+    else:
+        # Without reduce_range, int8 overflows on processors that lack VNNI.
+        quantize_dynamic(
+            full, folder / MODEL, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+        )
     full.unlink()
+
+
+def _quantise_in_blocks(source: Path, target: Path) -> None:
+    """DeBERTa's activations have outliers, and one scale for a whole tensor ruins its answers."""
+    quantize_dynamic(source, target, op_types_to_quantize=["Gather"], weight_type=QuantType.QInt8)
+    blocks = DefaultWeightOnlyQuantConfig(
+        block_size=64, is_symmetric=True, accuracy_level=4, bits=8
+    )
+    quantiser = MatMulNBitsQuantizer(str(target), algo_config=blocks)
+    quantiser.process()
+    quantiser.model.save_model_to_file(str(target))
 
 
 def export_embedder(name: str, revision: str | None, folder: Path) -> None:
@@ -84,7 +104,7 @@ def export(kind: str, name: str, revision: str | None, folder: Path) -> None:
         )
         return _write(model, tokenizer, RERANK_TOKENS, folder)
     adapter = {QUICK.name: QUICK, CAREFUL.name: CAREFUL}[kind]
-    return _write(load_tuned(adapter), tokenizer, MAX_TOKENS, folder)
+    return _write(load_tuned(adapter), tokenizer, MAX_TOKENS, folder, in_blocks=adapter is CAREFUL)
 
 
 if __name__ == "__main__":

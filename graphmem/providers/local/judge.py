@@ -11,8 +11,9 @@ from graphmem.providers.local.labels import CAREFUL, QUICK, RELATIONS
 from graphmem.providers.local.runtime import LocalModel
 
 HARMLESS = [RELATIONS.index("unrelated"), RELATIONS.index("supplement")]
-SURELY_HARMLESS = 0.9
-CAREFUL_WEIGHT = 0.7
+# The careful model takes ten times as long. It sees every suspect pair, and a few of the doubtful.
+SUSPECT_BELOW, DOUBTFUL_BELOW, FEW = 0.6, 0.96, 4
+CAREFUL_WEIGHT = 0.8
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -36,7 +37,9 @@ class LocalJudge:
         if not pairs:
             return []
         logits = _logits(self._quick, pairs)
-        doubtful = np.flatnonzero(softmax(logits)[:, HARMLESS].sum(axis=1) < SURELY_HARMLESS)
+        harmless = softmax(logits)[:, HARMLESS].sum(axis=1)
+        count = max((harmless < SUSPECT_BELOW).sum(), min((harmless < DOUBTFUL_BELOW).sum(), FEW))
+        doubtful = harmless.argsort()[:count]
         if len(doubtful):
             careful = _logits(self._careful, [pairs[index] for index in doubtful])
             logits[doubtful] += CAREFUL_WEIGHT * (careful - logits[doubtful])

@@ -36,8 +36,8 @@ class Adapter:
 
 QUICK = Adapter(
     "quick",
-    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
-    "1427fd652930e4ba29e8149678df786c240d8825",
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
 )
 CAREFUL = Adapter(
     "careful",

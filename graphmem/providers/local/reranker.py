@@ -7,17 +7,18 @@ from pathlib import Path
 from attrs import evolve
 
 from graphmem.model import Hit, Layer
-from graphmem.providers.local.labels import QUICK
 from graphmem.providers.local.runtime import LocalModel
 from graphmem.text.wording import attributed
 
+MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+REVISION = "1427fd652930e4ba29e8149678df786c240d8825"
 WEIGHT = 0.06
 MAX_CHARS = 2000
 
 
 class Reranker:
     def __init__(self, cache_dir: Path) -> None:
-        self._model = LocalModel(cache_dir, "reranker", QUICK.base, QUICK.revision)
+        self._model = LocalModel(cache_dir, "reranker", MODEL, REVISION)
 
     def fetch(self) -> None:
         self._model.fetch()
