@@ -9,7 +9,7 @@ from graphmem.digest.facts import Fact, turns_of
 from graphmem.text.tokens import HAS_UNSPACED, UNSPACED, fold, terms
 
 MOST_LABELS = 4
-_LONGEST_GRAM = 5
+_LONGEST_GRAM = 10
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}][^\W_{UNSPACED}]+(?:\+\+|#)?")
 _RUN = re.compile(f"[{UNSPACED}]{{2,}}")
 # Common in any talk, so they name no subject.
@@ -68,7 +68,7 @@ class Vocabulary:
             for term, count in within.items()
             if count >= least and count / self._counts[term] >= 0.3
         )
-        if all(within[term] < min(len(group) / 3, 8) for _, term in ranked):
+        if all(within[term] < min(len(group) / 4, 6) for _, term in ranked):
             return {}  # no word runs through it
         labels: dict[str, Fact] = {}
         covered: set[str] = set()
@@ -77,7 +77,7 @@ class Vocabulary:
             if term in covered or len(turns_of(having)) < 2:
                 continue
             word = _spelling(term, having)
-            if word and not any(word in other or other in word for other in labels):
+            if word and covered.isdisjoint(content_terms(word)):
                 labels[word] = next(fact for fact in having if word in fact.statement)
                 covered |= set(terms(word))
             if len(labels) == MOST_LABELS:
@@ -98,8 +98,12 @@ def _spelling(term: str, facts: Sequence[Fact]) -> str | None:
         return max(words, key=lambda word: (word.islower(), words[word]), default=None)
     grams = Counter(gram for fact in facts for gram in _grams_around(term, fact.statement))
     usual = [gram for gram, count in grams.items() if count >= 0.75 * len(facts)]
-    whole = [g for g in usual if g[0] not in _NO_WORD_OPENS and _EMPTY.isdisjoint(terms(g))]
+    whole = [g for g in usual if g[0] not in _NO_WORD_OPENS and not _pairs(g) & _EMPTY]
     return max(sorted(whole), key=len, default=None)
+
+
+def _pairs(gram: str) -> set[str]:
+    return {gram[start : start + 2] for start in range(len(gram) - 1)}
 
 
 def _grams_around(term: str, text: str) -> set[str]:
