@@ -13,6 +13,7 @@ from graphmem.digest.likeness import centred, neighbours, typicality
 from graphmem.digest.phrases import Phrases
 from graphmem.digest.words import Vocabulary, content_terms
 from graphmem.ports import Vectors
+from graphmem.text.tokens import fold
 
 MOST_FACTS = 20_000
 LEAST_FACTS, LEAST_TURNS = 4, 3
@@ -72,7 +73,9 @@ def _topics(facts: list[Fact], speakers: Collection[str]) -> Iterator[Topic]:
         members = sorted((f for one in group for f in copies[one.statement]), key=_said_at)
         recurs = len(turns_of(members)) >= LEAST_TURNS and len(days_of(members)) >= least_days
         tagged = sum(bool(_TAGGED.match(fact.statement)) for fact in group)
-        if recurs and 2 * tagged < len(group) and (labels := vocabulary.labels(group)):
+        labels = vocabulary.labels(group) if recurs and 2 * tagged < len(group) else {}
+        uses = [sum(fold(label) in fold(fact.statement) for fact in group) for label in labels]
+        if max(uses, default=0) >= min(len(group) / 3, 6):  # some word runs through it
             yield Topic(facts[0].speaker, labels, members)
 
 

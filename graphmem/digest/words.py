@@ -32,6 +32,7 @@ _EMPTY = frozenset(
     )
 )
 _NO_WORD_HAS = re.compile("[的了是在我你他她它们和与也就都很吗呢吧啊呀这那个着把被么哪及或去]")
+_BETWEEN_WORDS = re.compile("|".join([*sorted(filter(_RUN.match, _EMPTY)), _NO_WORD_HAS.pattern]))
 _NO_WORD_OPENS = "次需"
 
 
@@ -68,8 +69,6 @@ class Vocabulary:
             for term, count in within.items()
             if count >= least and count / self._counts[term] >= 0.3
         )
-        if all(within[term] < min(len(group) / 4, 6) for _, term in ranked):
-            return {}  # no word runs through it
         labels: dict[str, Fact] = {}
         covered: set[str] = set()
         for _, term in ranked:
@@ -98,18 +97,14 @@ def _spelling(term: str, facts: Sequence[Fact]) -> str | None:
         return max(words, key=lambda word: (word.islower(), words[word]), default=None)
     grams = Counter(gram for fact in facts for gram in _grams_around(term, fact.statement))
     usual = [gram for gram, count in grams.items() if count >= 0.75 * len(facts)]
-    whole = [g for g in usual if g[0] not in _NO_WORD_OPENS and not _pairs(g) & _EMPTY]
+    whole = [g for g in usual if g[0] not in _NO_WORD_OPENS]
     return max(sorted(whole), key=len, default=None)
-
-
-def _pairs(gram: str) -> set[str]:
-    return {gram[start : start + 2] for start in range(len(gram) - 1)}
 
 
 def _grams_around(term: str, text: str) -> set[str]:
     return {
         run[start : start + size]
-        for run in _RUN.findall(_NO_WORD_HAS.sub(" ", text))
+        for run in _RUN.findall(_BETWEEN_WORDS.sub(" ", text))
         if term in fold(run)
         for size in range(2, _LONGEST_GRAM + 1)
         for start in range(len(run) - size + 1)
