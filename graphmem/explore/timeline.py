@@ -45,7 +45,9 @@ def evolution(graph: Graph, key: str) -> Picture:
         for row in rows
     }
     times = [graph.nodes[row][name] for row in rows for name in ("valid_from", "valid_until")]
-    end = _frame(axes, [*filter(None, times), *(t for some in said.values() for t in some)])
+    moments = {*filter(None, times), *(time for some in said.values() for time in some)}
+    # One moment alone gives the axis no scale.
+    end = _frame(axes, moments if len(moments) > 1 else {*moments, graph.graph["loaded_at"]})
     axes.set_ylim(len(rows) - 0.5, -0.5)
     for place, row in enumerate(rows):
         node, role = graph.nodes[row], roles[row]
@@ -78,7 +80,7 @@ def _days(times: list[datetime]) -> list[float]:
     return [float(date2num(time.replace(tzinfo=None))) for time in times]  # type: ignore[no-untyped-call]
 
 
-def _frame(axes: Axes, times: list[datetime]) -> datetime:
+def _frame(axes: Axes, times: set[datetime]) -> datetime:
     """Returns where a bar with no end stops."""
     first, last = min(times), max(times)
     span = min(max(last - first, timedelta(minutes=1)), timedelta(days=365_000))
