@@ -37,7 +37,7 @@ RETURN place,
     }
     WITH DISTINCT verdict
     RETURN verdict {
-      .verdict_id, .action, .relation, .judge, .probability, .position, .span, .undone, .was_sort_key,
+      .verdict_id, .action, .relation, .judge, .probability, .position, .span, .undone,
       at: toString(verdict.at), was_said_at: toString(verdict.was_said_at),
       was_valid_from: toString(verdict.was_valid_from),
       links: COLLECT {

@@ -4,7 +4,11 @@ A seat is one turn together with the gathered facts that came from it, so a fact
 for its turn, and the turn's neighbours are context for the fact.
 """
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import chain
 
 import numpy as np
 from attrs import frozen
@@ -35,10 +39,10 @@ class Matches:
 
     @classmethod
     def of(cls, pool: Pool, question: Question) -> "Matches":
-        speakers = {
-            name: set(terms(name)) & set(question.terms) for name in set(pool.speakers) if name
-        }
-        names = set[str]().union(*speakers.values())
+        speakers = {name: _naming(name, question) for name in set(pool.speakers) if name}
+        names = {term for naming in speakers.values() for term in naming}
+        # Of several speakers that a question names, it is usually about the first.
+        first = next((term for term in question.terms if term in names), None)
         wanted = [term for term in question.terms if term not in names] or question.terms
         words = [text[PREFIX_CHARS:].split(" " + text[:PREFIX_CHARS]) for text in pool.keywords]
         asked = set(wanted)
@@ -57,8 +61,21 @@ class Matches:
             words,
             bm25 / (bm25.max() or 1),
             has.reshape(len(present), len(words)).T * weights / (total or 1),
-            np.array([bool(name and speakers[name]) for name in pool.speakers], float),
+            np.array(
+                [bool(name) and first in speakers[name or ""] for name in pool.speakers], float
+            ),
         )
+
+
+def _naming(speaker: str, question: Question) -> set[str]:
+    """The question's terms that name this speaker, even if misspelt or shortened."""
+    own = set(terms(speaker))
+    return own.intersection(question.terms) or {
+        term
+        for term in question.names
+        for part in own
+        if term[0] == part[0] and SequenceMatcher(None, term, part).ratio() >= 0.6
+    }
 
 
 @frozen
@@ -99,6 +116,16 @@ class Seats:
         return best
 
 
+def _standard(values: Floats) -> Floats:
+    standard: Floats = (values - values.mean()) / (values.std() + 1e-6)
+    return standard
+
+
+def _place(values: Floats) -> Floats:
+    """Minus the logarithm of each value's rank. Equal values share one."""
+    return -np.log1p(len(values) - np.searchsorted(np.sort(values), values, side="right"))
+
+
 def at(values: Floats, indices: Indices, missing: float = 0.0) -> Floats:
     return np.concatenate([values, np.full((1, *values.shape[1:]), missing)])[indices]
 
@@ -119,7 +146,14 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
     features |= {
         "vector.own": vector,
         "vector.turn": pool.closeness[lead] - floor,
+        "vector.standard": _standard(vector),
+        "vector.place": _place(vector),
+        "vector.unnamed": vector * (1 - named.max()),
         "keyword.own": keyword,
+        "keyword.standard": _standard(keyword),
+        "keyword.place": _place(keyword),
+        "keyword.rarest": shares.max(axis=1, initial=0),
+        "prior.personal": cue["first_person"] * np.minimum(length, 3.3),
         "keyword.coverage": shares.sum(axis=1),
         "prior.length": length,
         "prior.long": np.maximum(length - 3.3, 0),
@@ -137,6 +171,10 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
         features[f"follows.vector{offset:+}"] = at(vector, other)
         features[f"follows.keyword{offset:+}"] = at(keyword, other)
         window = np.maximum(window, at(shares, other))
+        if offset == -1:
+            features["follows.answers"] = (1 - cue["user"]) * at(
+                _place(vector + keyword), other, -5
+            )
         if abs(offset) == 1:
             match = (at(vector, other) + at(keyword, other)) * (voices[other] != voices)
             features[f"follows.reply{offset:+}"] = match
@@ -184,14 +222,30 @@ def feedback_features(pool: Pool, matches: Matches, seats: Seats, first: Floats)
     words = [set(matches.words[index]) for index in lead]
     said = pool.cues[lead, 1]
     alike, same_time = np.zeros(len(first)), np.zeros(len(first))
-    for best in np.argsort(-belief)[:3]:
-        overlap = np.array([len(some & words[best]) / len(some | words[best]) for some in words])
+    leaders = np.argsort(-belief)[:3].tolist()
+    known = set[str]().union(*(words[best] for best in leaders))
+    shared = [some & known for some in words]
+    counts = Counter(chain.from_iterable(shared))
+    rarity = {
+        word: math.log(len(words) / count) ** 2 for word, count in counts.items() if word[:1] != "_"
+    }
+    sizes = np.sqrt([len(some) + 5 for some in words])
+    for best in leaders:
+        own = words[best].intersection(rarity)
+        overlap = (
+            np.array([sum(map(rarity.__getitem__, some & own)) for some in shared])
+            / sizes
+            / sizes[best]
+        )
         overlap[best] = 0
         alike += belief[best] ** 0.5 * np.sqrt(overlap)
         same_time += belief[best] * np.exp(-np.abs(said - said[best]) / (3 * DAY))
     return {
         "feedback.words": alike,
         "feedback.time": same_time,
+        "feedback.place": _place(first),
+        "feedback.near": at(np.sqrt(belief), seats.neighbour(-2))
+        + at(np.sqrt(belief), seats.neighbour(2)),
         "feedback.session": seats.session_best(np.sqrt(belief)),
         "feedback.before": at(np.sqrt(belief), seats.neighbour(-1)),
         "feedback.after": at(np.sqrt(belief), seats.neighbour(1)),

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from graphmem.store.keywords import MAX_QUERY_TERMS
 from graphmem.text.dates import mentions, periods
+from graphmem.text.names import capitalised
 from graphmem.text.periods import Period
 from graphmem.text.sentences import blank
 from graphmem.text.tokens import terms
@@ -18,13 +19,14 @@ _WHEN = re.compile(
 _HOW_MANY = re.compile(r"\bhow (?:many|much|old|often)\b|多少|几", re.IGNORECASE)
 _WHICH = re.compile(r"\b(?:where|who|which|name[sd]?|called)\b|哪|谁|名", re.IGNORECASE)
 _AHEAD = re.compile(r"\b(?:will|going to|upcoming|due)\b|将", re.IGNORECASE)
-MAX_PERIODS = 4
+MAX_PERIODS, MAX_NAMES = 4, 8
 
 
 @frozen
 class Question:
     text: str
     terms: list[str]
+    names: list[str]  # the terms of its capitalised words
     periods: list[Period]
     any_year: bool
     asks_when: bool
@@ -39,6 +41,7 @@ class Question:
         return cls(
             text,
             [*dict.fromkeys(terms(undated) or terms(text))][:MAX_QUERY_TERMS],
+            terms(" ".join(capitalised(undated)[:MAX_NAMES])),
             periods(text, now, future=bool(_AHEAD.search(text)))[:MAX_PERIODS] if dates else [],
             all(date.any_year for date in dates),
             bool(_WHEN.search(text)),

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from attrs import evolve, frozen
 
 from graphmem.inputs import Selection, facet
-from graphmem.model import Hit, Memory
+from graphmem.model import Hit, Layer, Memory
 from graphmem.ports import Vectors
 from graphmem.recall.gather import gather
 from graphmem.recall.hits import HitList
@@ -68,7 +68,7 @@ class Search:
             for ranked in batch:
                 found.offer(ranked, loaded)
             step *= 2
-        return SearchResult(found.hits[:limit], ranking.relevance >= RELEVANT)
+        return SearchResult(_patterns_last(found.hits[:limit]), ranking.relevance >= RELEVANT)
 
     def _elsewhere(self, memory: Memory) -> bool:
         """Procedures and tool output belong to their workspace; facts hold everywhere."""
@@ -77,6 +77,14 @@ class Search:
             bool(bound)
             and memory.metadata.get("workspace_id", self.workspace_id) != self.workspace_id
         )
+
+
+def _patterns_last(hits: list[Hit]) -> list[Hit]:
+    """A pattern sums up many turns, and must not come before the one that answers the query."""
+    direct = [hit for hit in hits if hit.layer != Layer.DERIVED]
+    ceiling = direct[-1].score if direct else 1.0
+    patterns = (hit for hit in hits if hit.layer == Layer.DERIVED)
+    return direct + [evolve(hit, score=min(hit.score, ceiling)) for hit in patterns]
 
 
 def _with_intentions(hits: list[Hit], intentions: list[Hit], limit: int) -> list[Hit]:

@@ -14,6 +14,10 @@ _FILLER = re.compile(
     r"|(?:rather|prefer) not|none of)\b|好的|谢谢|不知道|算了|不告诉|保密|随便",
     re.IGNORECASE,
 )
+_WHOLE_SENTENCE = re.compile(
+    r"(?:she|he|they|her|his|their|you|your|that|this|there|it(?!'s| is))\b|[她他它这那你]",
+    re.IGNORECASE,
+)
 _YES = re.compile(r"(?:yes|yeah|yep|i do|i am|是的?|对的?|嗯|有)\W*", re.IGNORECASE)
 _NO = re.compile(r"(?:no|nope|i don't|i'm not|不是?|没有?)\W*", re.IGNORECASE)
 _SWAPS = [("are you", "am I"), ("were you", "was I"), ("you're", "I'm"), ("you are", "I am")]
@@ -37,6 +41,7 @@ def with_question(question: str, answer: str) -> str | None:
         or estimate_tokens(answer) > MAX_ANSWER_TOKENS
         or not _ASKS_ABOUT_LISTENER.search(question)
         or _FILLER.match(answer)
+        or _WHOLE_SENTENCE.match(answer)
         or (_OFFER.search(question) if polar else FIRST_PERSON.search(answer))
     ):
         return None

@@ -144,7 +144,6 @@ class Verdict:
     undone: bool = False
     was_said_at: datetime | None = None
     was_valid_from: datetime | None = None
-    was_sort_key: SortKey | None = None
 
 
 @frozen
