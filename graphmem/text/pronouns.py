@@ -58,7 +58,9 @@ def resolve(sentence: str, earlier: Sequence[Said]) -> str:
     gender = "she" if match["she"] or word == "她" else "he" if match["he"] or word == "他" else ""
     lead = sentence[: match.start()]
     pattern = _RELATIVE[gender] if gender else _THING
-    if pattern.search(lead) or re.search(r"\w [A-Z][a-z]|^[A-Z][a-z]+ \w+(?:s|ed|id) ", lead):
+    if pattern.search(lead) or re.search(
+        r"\w [A-Z][a-z]|^[A-Z][a-z]+ \w+(?:s|ed|id) |\w{4}，", lead
+    ):
         return sentence  # it points inside its own sentence
     for said in earlier if gender else earlier[:1]:
         if referent := _referent(said, pattern, person=bool(gender)):

@@ -9,6 +9,7 @@ from typing import Any
 from attrs import frozen
 
 CALL = "tool call"  # the speaker of a turn that holds a call
+TASK_OPENING = 'For the task "'
 MAX_VALUE_CHARS, MAX_TASK_CHARS, MAX_STEPS, MAX_FILES = 300, 200, 4, 8
 _PATH_KEYS = ("file_path", "path", "filename", "file", "notebook_path")
 _COMMAND_KEYS = ("command", "cmd", "script")
@@ -94,7 +95,7 @@ def procedure(task: str, turns: Sequence[tuple[str | None, str]]) -> Procedure |
     goal = " ".join(task.split())[:MAX_TASK_CHARS].rstrip(".。")
     quoted = {commands[step] for step in steps} | {files[name] for name in changed}
     return Procedure(
-        f'For the task "{goal}", what worked: {"; ".join(parts)}.', changed, sorted(quoted)
+        f'{TASK_OPENING}{goal}", what worked: {"; ".join(parts)}.', changed, sorted(quoted)
     )
 
 

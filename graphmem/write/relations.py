@@ -66,8 +66,12 @@ def relation_between(
     only_planned = new.kind == "intention" and new.ends_at and earlier.kind == "profile"
     may_retire = not (separate_events or only_planned)
     numbers = [set(_NUMBER.findall(version.statement)) for version in (earlier, new)]
-    may_repeat = not other_time and not (numbers[0] - numbers[1] and numbers[1] - numbers[0])
+    other_numbers = numbers[0] - numbers[1] and numbers[1] - numbers[0]
+    may_repeat = not (other_time or other_numbers)
 
+    # "The same thing" with another number in it is a new value.
+    if may_retire and other_numbers and not occasions and chance("duplicate") > chance("merge"):
+        odds = {**odds, "override": chance("override", "duplicate"), "duplicate": 0.0}
     if may_retire and chance(*RETIRING) >= SURE_TO_RETIRE:
         ended = chance("negate", "forget") > chance("override")
         return "negate" if ended else "override", chance(*RETIRING)

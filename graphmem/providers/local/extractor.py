@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import cast
 
@@ -12,14 +13,13 @@ from graphmem.ports import Claim, ClaimKind, Turn
 from graphmem.providers.local.reader import Reader, Reading
 from graphmem.text import pronouns
 from graphmem.text.answers import is_question, with_question
-from graphmem.text.names import capitalised, tidy
 from graphmem.text.sentences import prose
 
 WORTH_IN_CONVERSATION = 0.5
 # A statement that is handed over on its own was probably meant to be kept.
-WORTH_ALONE = 0.03
+WORTH_ALONE = 0.01
 MAX_SENTENCE_CHARS = 1200
-LOOK_BACK = 3
+LOOK_BACK, STILL_IN_MIND = 3, timedelta(hours=6)
 
 _FORGET_THAT = re.compile(
     r"(?:(?:please|actually|oh|wait|no|sorry|just)\W+)*(?:forget|scratch|disregard|don't remember) "
@@ -36,6 +36,9 @@ _ABOUT_MEMORY = re.compile(
 _REMEMBER = re.compile(
     r"(?:please )?(?:remember|note|keep in mind)(?: that\b|:)\s*|请?记住[，：]?", re.I
 )
+_CAPTION = re.compile(
+    r"\[?(?:photo|image|picture|照片|图片)[:：]", re.IGNORECASE
+)  # shows one moment
 _ASKING = re.compile(
     r"[,;—]\s*(?:so |but |and )?(?:can|could|would|will|should|do|does|is|are|any|what|how|which"
     r"|where|when|why|who)\b|，(?=[^，]*$)",
@@ -95,7 +98,7 @@ class LocalExtractor:
     def _resolved(self, text: str, heard: list[tuple[str, Turn]], turn: Turn) -> str:
         if not pronouns.has_pronoun(text):
             return text
-        recent = heard[: -LOOK_BACK - 1 : -1]
+        recent = [h for h in heard[: -LOOK_BACK - 1 : -1] if turn.at - h[1].at <= STILL_IN_MIND]
         speakers = {turn.speaker, *(said.speaker for _, said in recent)}
         earlier = [
             pronouns.Said(
@@ -111,19 +114,18 @@ class LocalExtractor:
 
     def _claims(self, sentence: _Sentence, reading: Reading, turn: Turn) -> Iterator[Claim]:
         start, end = sentence.span
-        if len(reading.clauses) == 1 or reading.kind == "forget":
+        divided = len(reading.clauses) > 1 and reading.kind != "forget"
+        parts = self._reader.read([clause.text for clause in reading.clauses] if divided else [])
+        if not parts or any(part.worth < WORTH_IN_CONVERSATION for part in parts):
             yield _claim(sentence.text, reading, sentence.turn, sentence.span)
             return
         # A pronoun that was replaced moves every later clause by the same distance.
         shift = end - start - len(sentence.text)
-        texts: list[str] = []
-        for clause in reading.clauses:
-            said = [pronouns.Said(text, tidy(capitalised(text)), None) for text in texts[::-1]]
-            texts.append(pronouns.resolve(clause.text, said))
-        for clause, text, own in zip(reading.clauses, texts, self._reader.read(texts), strict=True):
-            if own.worth >= WORTH_ALONE:
-                left, right = (min(max(start + at + shift, start), end) for at in clause.span)
-                yield _claim(text, own, sentence.turn, (left if clause.span[0] else start, right))
+        for clause, part in zip(reading.clauses, parts, strict=True):
+            left, right = (min(max(start + at + shift, start), end) for at in clause.span)
+            yield _claim(
+                clause.text, part, sentence.turn, (left if clause.span[0] else start, right)
+            )
 
 
 def _differ(one: Turn, other: Turn) -> bool:
@@ -143,4 +145,5 @@ def _statement_part(content: str, start: int, end: int) -> Span:
 def _claim(text: str, reading: Reading, turn: int, span: Span) -> Claim:
     # Striking an item from a list or a draft is news about that list, not a request to forget.
     edit = reading.kind == "forget" and not _ABOUT_MEMORY.search(text)
-    return Claim(text, "fact" if edit else cast(ClaimKind, reading.kind), turn, span, reading.names)
+    kind = "fact" if edit else cast(ClaimKind, reading.kind)
+    return Claim(text, "event" if _CAPTION.match(text) else kind, turn, span, reading.names)

@@ -1,6 +1,8 @@
 """The local judge: a quick model screens every pair, and a careful one decides the doubtful."""
 
+import re
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +11,18 @@ from numpy.typing import NDArray
 from graphmem.ports import Pair
 from graphmem.providers.local.labels import CAREFUL, QUICK, RELATIONS
 from graphmem.providers.local.runtime import LocalModel
+from graphmem.text.dates import mentions
+from graphmem.text.sentences import blank
+from graphmem.text.tokens import HAS_UNSPACED, estimate_tokens, terms
+from graphmem.text.tool_calls import TASK_OPENING
 
 HARMLESS = [RELATIONS.index("unrelated"), RELATIONS.index("supplement")]
 # The careful model takes ten times as long. It sees every suspect pair, and a few of the doubtful.
 SUSPECT_BELOW, DOUBTFUL_BELOW, FEW = 0.6, 0.96, 4
 CAREFUL_WEIGHT = 0.8
+LONGEST_TARGET = 42
+_ANY_DAY = datetime(2024, 7, 1, tzinfo=UTC)
+_PLANNED = re.compile(r"\b(?:is|are) (?:on|due)\b|'(?:m|re) \w+ing\b|\bwill\b|[要约]|有个")
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -34,6 +43,11 @@ class LocalJudge:
         self._careful.fetch()
 
     def judge(self, pairs: Sequence[Pair]) -> list[Mapping[str, float]]:
+        short = [*dict.fromkeys(filter(_worth_asking, pairs))]
+        odds = dict(zip(short, self._odds(short), strict=True))
+        return [odds.get(pair, {"unrelated": 1.0}) for pair in pairs]
+
+    def _odds(self, pairs: Sequence[Pair]) -> list[Mapping[str, float]]:
         if not pairs:
             return []
         logits = _logits(self._quick, pairs)
@@ -44,6 +58,24 @@ class LocalJudge:
             careful = _logits(self._careful, [pairs[index] for index in doubtful])
             logits[doubtful] += CAREFUL_WEIGHT * (careful - logits[doubtful])
         return [dict(zip(RELATIONS, row, strict=True)) for row in softmax(logits).tolist()]
+
+
+def _worth_asking(pair: Pair) -> bool:
+    """Where the models are known to retire true statements, the judge declines to."""
+    # A long statement says several things, and retiring it for one would lose the rest.
+    if estimate_tokens(pair.earlier) > LONGEST_TARGET and not pair.earlier.startswith(TASK_OPENING):
+        return False
+    # People have many appointments, and the models take any new date for a change to each.
+    (dated, old), (_, new) = _undated_words(pair.earlier), _undated_words(pair.new)
+    one_language = bool(HAS_UNSPACED.search(pair.earlier)) == bool(HAS_UNSPACED.search(pair.new))
+    return not (dated and one_language and old.isdisjoint(new))
+
+
+def _undated_words(text: str) -> tuple[bool, set[str]]:
+    """Whether the text is about one occasion, and its words apart from any date."""
+    dates = [(date.start, date.end) for date in mentions(text, _ANY_DAY)]
+    words = {term for term in terms(blank(text, dates)) if len(term) > 1}
+    return bool(dates and _PLANNED.search(text)), words
 
 
 def _logits(model: LocalModel, pairs: Sequence[Pair]) -> NDArray[np.float32]:

@@ -17,6 +17,9 @@ from graphmem.text.tokens import HAS_UNSPACED
 _JOINS = re.compile(r"(?:(?:and|but|also|plus)\b,?\s*|而且|并且|另外|但是?|不过)*", re.IGNORECASE)
 _MAY_DIVIDE = re.compile(r"[,;，；]\s*|\s(?=(?:and|but|plus)\b)")
 _HAS_SUBJECT = re.compile(r"(?:i|my|we|our|she|he|they|the)\b|[我她他]", re.IGNORECASE)
+_LEANS_BACK = re.compile(r"\b(?:it|its|that|this|she|he|they|them)\b|[她他它这那]", re.IGNORECASE)
+# A sentence left whole loses nothing; one cut wrongly says what nobody said.
+SURE_LOGIT = 2.0
 _LETTER = re.compile(r"[A-Za-zÀ-ɏ0-9]")
 
 
@@ -49,20 +52,20 @@ def _reading(text: str, output: Output) -> Reading:
     encoding, (_, kind_logits, tag_logits) = output
     kinds = softmax(kind_logits[0])
     tokens = [
-        (span, tags)
-        for span, tags in zip(encoding.offsets, tag_logits[0] > 0, strict=True)
-        if span[1]
+        (span, tags) for span, tags in zip(encoding.offsets, tag_logits[0], strict=True) if span[1]
     ]
 
     def runs(tag: int) -> list[str]:
-        grouped = (list(run) for on, run in groupby(tokens, key=lambda token: token[1][tag]) if on)
+        grouped = (
+            list(run) for on, run in groupby(tokens, key=lambda token: token[1][tag] > 0) if on
+        )
         return [_whole_words(text, run[0][0][0], run[-1][0][1]) for run in grouped]
 
     starts = {}
     for joint in _MAY_DIVIDE.finditer(text):
         tags = next((tags for (_, end), tags in tokens if end > joint.end()), None)
-        if tags is not None and tags[1]:
-            starts[joint.end()] = bool(tags[2])
+        if tags is not None and tags[1] > SURE_LOGIT and abs(tags[2]) > SURE_LOGIT:
+            starts[joint.end()] = bool(tags[2] > 0)
     return Reading(
         worth=1 - float(kinds[0]),
         kind=KINDS[1 + int(kinds[1:].argmax())],
@@ -89,7 +92,7 @@ def _clauses(text: str, starts: dict[int, bool], subject: str) -> list[Clause]:
     for start, end in pairwise(bounds):
         words = _JOINS.sub("", text[start:end], count=1).strip(" ,;，；.。")
         chinese = bool(HAS_UNSPACED.search(words))
-        if len(words) < 3:
+        if len(words) < 4 or (start and _LEANS_BACK.search(words)):
             return whole
         if starts.get(start) and not _HAS_SUBJECT.match(words):
             if not subject or subject not in text[:start]:
