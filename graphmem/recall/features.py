@@ -25,6 +25,7 @@ from graphmem.text.tokens import terms
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Features = dict[str, Floats]
+CONTENDERS = 60
 DAY, YEAR = 86_400, 365.25 * 86_400
 
 
@@ -219,10 +220,12 @@ def feedback_features(pool: Pool, matches: Matches, seats: Seats, first: Floats)
     belief = np.exp(first - first.max())
     belief /= belief.sum()
     lead = seats.members[seats.starts]
-    words = [set(matches.words[index]) for index in lead]
+    # Comparing words is the slow part, and a seat far behind cannot catch up by it.
+    contenders = np.argsort(-belief)[:CONTENDERS]
+    words = [set(matches.words[index]) for index in lead[contenders].tolist()]
     said = pool.cues[lead, 1]
     alike, same_time = np.zeros(len(first)), np.zeros(len(first))
-    leaders = np.argsort(-belief)[:3].tolist()
+    leaders = range(min(3, len(words)))
     known = set[str]().union(*(words[best] for best in leaders))
     shared = [some & known for some in words]
     counts = Counter(chain.from_iterable(shared))
@@ -238,8 +241,9 @@ def feedback_features(pool: Pool, matches: Matches, seats: Seats, first: Floats)
             / sizes[best]
         )
         overlap[best] = 0
-        alike += belief[best] ** 0.5 * np.sqrt(overlap)
-        same_time += belief[best] * np.exp(-np.abs(said - said[best]) / (3 * DAY))
+        seat = contenders[best]
+        alike[contenders] += belief[seat] ** 0.5 * np.sqrt(overlap)
+        same_time += belief[seat] * np.exp(-np.abs(said - said[seat]) / (3 * DAY))
     return {
         "feedback.words": alike,
         "feedback.time": same_time,
