@@ -11,15 +11,18 @@ import numpy as np
 from attrs import define
 from scipy.optimize import minimize
 
-from benchmarks.histories import read_lines, recall_sets
+from benchmarks.histories import note_histories, read_lines, recall_sets
 from benchmarks.stores import load_history, parser_for, store_folder
 from graphmem import SyncMemoryClient
-from graphmem.recall.features import Matches, Seats, feedback_features, first_features
+from graphmem.recall.features import Matches, feedback_features, first_features
 from graphmem.recall.gather import gather
 from graphmem.recall.question import Question
 from graphmem.recall.rank import WEIGHTS_FILE, weighted
+from graphmem.recall.seats import Seats
 
 RIDGE, FOLDS = 2e-4, 3
+# These sets are there to teach entity hops and lone notes, not to outvote conversations.
+SHARES = {"facts": 0.3, "notes": 0.5}
 
 
 @define
@@ -85,7 +88,16 @@ def fit(features, truths, shares):
         value = -wanted @ np.log(odds + 1e-300) + RIDGE * weights @ weights
         return value, table.T @ (odds * np.repeat(mass, sizes) - wanted) + 2 * RIDGE * weights
 
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
+    # A better match must never count against a memory, whatever this data happens to reward.
+    bounds = [(0 if name.startswith(("vector.", "keyword.")) else None, None) for name in names]
+    best = minimize(
+        loss,
+        np.zeros(len(names)),
+        jac=True,
+        bounds=bounds,
+        method="L-BFGS-B",
+        options={"ftol": 1e-6},
+    )
     return {name: round(float(weight), 3) for name, weight in zip(names, best.x, strict=True)}
 
 
@@ -94,7 +106,8 @@ def fit_both_passes(cases, prepared, chosen):
     counts = defaultdict(int)
     for index in chosen:
         counts[cases[index].data_set] += 1
-    shares = np.array([counts[cases[index].data_set] ** -0.5 for index in chosen])
+    names = [cases[index].data_set for index in chosen]
+    shares = np.array([SHARES.get(name, 1) * counts[name] ** -0.5 for name in names])
 
     def fitted(features):
         return fit(
@@ -131,6 +144,7 @@ def fit_and_report(cases):
 def collect_all(client, data):
     facts = data / "facts.jsonl"
     sets = recall_sets(data) | ({"facts": read_lines(facts)} if facts.exists() else {})
+    sets["notes"] = note_histories()
     return [case for name, histories in sets.items() for case in collect(client, name, histories)]
 
 

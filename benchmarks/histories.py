@@ -44,6 +44,24 @@ def _from_locomo(sample: dict) -> dict:
     return {"id": sample["sample_id"], "turns": turns, "questions": answerable}
 
 
+def note_histories() -> list[dict]:
+    """Separate statements with no session, asked about in other words. Model-written."""
+    histories = []
+    for number, block in enumerate(
+        Path(__file__).with_name("notes.txt").read_text("utf-8").split("\n\n")
+    ):
+        lines = [line.split(" | ") for line in block.splitlines()]
+        said = {"session": "", "role": "user", "at": "2025-01-01"}
+        turns = [said | {"id": str(index), "text": line[0]} for index, line in enumerate(lines)]
+        questions = [
+            {"text": text, "evidence": [str(i)]}
+            for i, line in enumerate(lines)
+            for text in line[1:]
+        ]
+        histories.append({"id": str(number), "turns": turns, "questions": questions})
+    return histories
+
+
 def sessions(turns: list[dict]) -> list[list[dict]]:
     return [list(group) for _, group in groupby(turns, key=lambda turn: turn["session"])]
 

@@ -1,12 +1,14 @@
 // Memories with everything that a caller sees of them: chains, sources, conflicts and exceptions.
-// A turn brings along its facts that are no longer current, whose words a search must cut.
+// A turn brings along its facts that are no longer current, whose words a search must cut,
+// and any fact that says all that it says.
 WITH COLLECT { UNWIND $want.ids AS id MATCH (m:GraphMem {memory_id: id}) RETURN m } AS asked
 WITH asked, [m IN asked WHERE NOT m:L0_RAW] + COLLECT {
   UNWIND asked AS turn
   WITH turn WHERE $want.for_search AND turn:L0_RAW
   UNWIND CASE WHEN turn.role = 'user' THEN [turn] ELSE [(turn)-[:FOLLOWS]->(said) | said] END AS said
-  MATCH (said)<-[:DERIVED_FROM]-(fact)
+  MATCH (said)<-[cites:DERIVED_FROM]-(fact)
   WHERE NOT fact.is_latest OR fact.valid_until IS NOT NULL
+    OR (said = turn AND cites.span[1] - cites.span[0] >= size(turn.content) - 1)
   RETURN fact
 } AS facts
 WITH asked, COLLECT {

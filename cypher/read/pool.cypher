@@ -21,6 +21,7 @@ WITH near + worded AS seeds, COLLECT {
   MATCH (start) (
     (parent)-[via:ABOUT]->(entity)<-[named:ABOUT]-(child)
     WHERE COUNT { (entity)<-[:ABOUT]-() } <= $search.max_degree AND named.is_subject AND child.is_latest
+      AND (NOT via.is_subject OR COUNT { (parent)-[:ABOUT]->() } = 1)
   ){1,3} (last)
   WITH seed, parent, last LIMIT $search.max_hops
   RETURN [CASE size(parent) WHEN 1 THEN seed ELSE parent[-1] END, last]
@@ -46,7 +47,8 @@ WHERE CASE WHEN $search.filtered THEN
     AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
   ELSE true END
 WITH hops, collect([
-  m.memory_id, m.cues, m.keywords, m.speaker, vector.similarity.cosine(m.embedding, $vector),
+  m.memory_id, m.cues, m.keywords, m.speaker, m.session_id = '',
+  vector.similarity.cosine(m.embedding, $vector),
   CASE WHEN m:L0_RAW THEN m.slot ELSE COLLECT {
     MATCH (m)-[:DERIVED_FROM]->(source:L0_RAW) RETURN source.slot LIMIT 2
   } END

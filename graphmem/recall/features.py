@@ -1,8 +1,4 @@
-"""What the ranking model sees of each place in the conversation. Pure.
-
-A seat is one turn together with the gathered facts that came from it, so a fact is an extra key
-for its turn, and the turn's neighbours are context for the fact.
-"""
+"""What the ranking model sees of each seat. Pure."""
 
 import math
 from collections import Counter
@@ -12,20 +8,30 @@ from itertools import chain
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
 from rank_bm25 import BM25Plus
 
 from graphmem.recall.gather import Pool
 from graphmem.recall.question import Question
+from graphmem.recall.seats import Floats, Indices, Seats
 from graphmem.store.keywords import PREFIX_CHARS
 from graphmem.store.nodes import POSITION_BITS
 from graphmem.text.cues import Cue
 from graphmem.text.tokens import terms
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 Features = dict[str, Floats]
 CONTENDERS = 60
+_TYPICAL_OF_A_NOTE = {"prior.first_person": 1, "prior.length": 2, "prior.personal": 2}
+_TYPICAL_OF_A_NOTE |= dict.fromkeys(
+    [
+        "prior.long",
+        "prior.has_date",
+        "prior.has_number",
+        "prior.has_name",
+        "prior.opens_session",
+        "answer.which",
+    ],
+    0,
+)
 DAY, YEAR = 86_400, 365.25 * 86_400
 
 
@@ -79,44 +85,6 @@ def _naming(speaker: str, question: Question) -> set[str]:
     }
 
 
-@frozen
-class Seats:
-    """Seats in slot order. Entry i puts the pool's memory `members[i]` in the seat `seat_of[i]`."""
-
-    slots: NDArray[np.int64]
-    members: Indices
-    seat_of: Indices
-    starts: Indices  # each seat's first entry, which is its turn if that is in the pool
-
-    @classmethod
-    def of(cls, pool: Pool) -> "Seats":
-        entries = sorted(
-            (slot, isinstance(own, list), index)
-            for index, own in enumerate(pool.slots)
-            for slot in (
-                (own or [-(index + 1) << POSITION_BITS]) if isinstance(own, list) else [own]
-            )
-        )
-        slots, _, members = np.array(entries).T
-        distinct, starts, seat_of = np.unique(slots, return_index=True, return_inverse=True)
-        return cls(distinct, members, seat_of, starts)
-
-    def best(self, values: Floats) -> Floats:
-        """By seat, the greatest of its members' values."""
-        return np.maximum.reduceat(values[self.members], self.starts)
-
-    def neighbour(self, offset: int) -> Indices:
-        """The index of the seat at this distance, or -1."""
-        found = np.minimum(np.searchsorted(self.slots, self.slots + offset), len(self.slots) - 1)
-        return np.where(self.slots[found] == self.slots + offset, found, -1)
-
-    def session_best(self, values: Floats) -> Floats:
-        sessions = self.slots >> POSITION_BITS
-        opens = np.diff(sessions, prepend=sessions[0] - 1) != 0
-        best: Floats = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
-        return best
-
-
 def _standard(values: Floats) -> Floats:
     standard: Floats = (values - values.mean()) / (values.std() + 1e-6)
     return standard
@@ -139,7 +107,7 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
     vector = seats.best(pool.closeness) - floor
     keyword, shares = seats.best(matches.bm25), seats.best(matches.shares)
     length = np.log([len(matches.words[index]) for index in lead])
-    voices = np.array([hash(pool.speakers[index]) for index in lead]) + (flags & Cue.USER.value)
+    voices = seats.voices
     named = matches.is_named[lead]
     is_fact = np.array([isinstance(slot, list) for slot in pool.slots], float)
 
@@ -151,12 +119,15 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
         "vector.place": _place(vector),
         "vector.unnamed": vector * (1 - named.max()),
         "keyword.own": keyword,
+        "keyword.turn": matches.bm25[lead],
         "keyword.standard": _standard(keyword),
         "keyword.place": _place(keyword),
-        "keyword.rarest": shares.max(axis=1, initial=0),
+        "keyword.several": shares.sum(axis=1) - shares.max(axis=1, initial=0),
+        "keyword.root": np.sqrt(keyword),
         "prior.personal": cue["first_person"] * np.minimum(length, 3.3),
         "keyword.coverage": shares.sum(axis=1),
         "prior.length": length,
+        "facts.instead": seats.best(matches.bm25) - matches.bm25[lead],
         "prior.long": np.maximum(length - 3.3, 0),
         "prior.opens_session": (seats.slots % (1 << POSITION_BITS) < 2).astype(float),
         "facts.gathered": seats.best(is_fact),
@@ -166,6 +137,10 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
         "answer.how_many": question.asks_how_many * cue["has_number"],
         "answer.which": question.asks_which * cue["has_name"],
     }
+    # Priors tell substance from chatter. A note has none of that, and is ranked on its match.
+    for name, typical in _TYPICAL_OF_A_NOTE.items():
+        features[name] = np.where(seats.alone, typical, features[name])
+    features |= {"vector.alone": seats.alone * vector}
     window = shares
     for offset in (-1, 1, -2, 2):
         other = seats.neighbour(offset)
@@ -204,7 +179,8 @@ def _date_features(
                 (np.maximum(start - shift - closes + 1, 0) + np.minimum(end - shift - opens - 1, 0))
                 / DAY
             )
-        return np.take_along_axis(np.array(gaps), np.abs(gaps).argmin(axis=0)[None], 0)[0]
+        nearest: Floats = np.array(gaps)[np.abs(gaps).argmin(axis=0), np.arange(len(said))]
+        return nearest
 
     spoken, named = days_apart(said, said + 1), days_apart(named_from, named_until)
     return {
@@ -267,9 +243,10 @@ def _hop_features(
         np.maximum.at(own, seats.members, (belief / belief.max())[seats.seat_of])
         edges = [(index[a], index[b]) for a, b in hops if a in index and b in index and a != b]
         for parent, child in edges * 2:
-            reached[child] = max(reached[child], own[parent], 0.8 * reached[parent])
+            reached[parent] = max(reached[parent], own[parent])  # or its children would pass it
+            reached[child] = max(reached[child], 0.85 * reached[parent])
     impersonal = pool.cues[:, 0] & Cue.FIRST_PERSON.value == 0
     return {
         "entity.hop": seats.best(reached),
-        "entity.impersonal": seats.best(reached * impersonal),
+        "entity.impersonal": seats.best(reached * impersonal) * seats.alone,
     }

@@ -27,6 +27,7 @@ class Pool:
     cues: NDArray[np.int64]
     keywords: Sequence[str]
     speakers: Sequence[str | None]
+    sessionless: NDArray[np.bool_]
     closeness: NDArray[np.float64]
     slots: Sequence[int | list[int]]
     near: frozenset[str]
@@ -47,7 +48,7 @@ def gather(
     queries = [worded]
     if dates := keywords.date_terms(question.periods):
         queries.append(f"+({keywords.any_of(only['owners'], dates)}) {worded}")
-    [found] = run(
+    rows = run(
         "read/pool",
         only=only,
         vector=vector.tolist(),
@@ -61,11 +62,12 @@ def gather(
             "max_degree": MAX_ENTITY_DEGREE,
             "max_hops": MAX_HOPS,
         },
-    ) or [None]
-    if not found:
+    )
+    if not rows:
         return None
+    [found] = rows
     require_embedder(found["store"], space.name)
-    ids, cues, words, speakers, scores, slots = zip(*found["rows"], strict=True)
+    ids, cues, words, speakers, sessionless, scores, slots = zip(*found["rows"], strict=True)
     # The index may have matched a later chunk of a long turn. A turn may also lack a vector.
     cosines = [
         max(2 * (score or 0) - 1, nearest.get(key, -1))
@@ -73,5 +75,13 @@ def gather(
     ]
     closeness = np.maximum(space.closeness(np.array(cosines)), -0.5)
     return Pool(
-        ids, np.array(cues), words, speakers, closeness, slots, frozenset(nearest), found["hops"]
+        ids,
+        np.array(cues),
+        words,
+        speakers,
+        np.array(sessionless),
+        closeness,
+        slots,
+        frozenset(nearest),
+        found["hops"],
     )

@@ -44,8 +44,12 @@ class HitList:
         citations = loaded.citations[turn.memory_id]
         if turn.memory_id in self._shown_sources or any(key in self._shown for key, _ in citations):
             return []
-        stale = [(loaded.memories[key], span) for key, span in citations if key in loaded.memories]
-        stale = [(fact, span) for fact, span in stale if not self._holds(fact)]
+        cited = [(loaded.memories[key], span) for key, span in citations if key in loaded.memories]
+        stale = [(fact, span) for fact, span in cited if not self._holds(fact)]
+        for fact, span in cited:
+            speaks_for_it = fact.kind != "procedure" and not cut(turn.content, [span])
+            if speaks_for_it and self._holds(fact) and fact.memory_id in loaded.allowed:
+                return [fact]
         live = {
             tuple(span)
             for key, span in citations

@@ -10,21 +10,20 @@ from attrs import frozen
 
 from graphmem.recall.features import (
     Features,
-    Floats,
     Matches,
-    Seats,
     feedback_features,
     first_features,
 )
 from graphmem.recall.gather import Pool
 from graphmem.recall.question import Question
+from graphmem.recall.seats import Floats, Seats
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
 # A fact stands for its turn unless the turn matches this much better.
 FACT_MARGIN = 0.25
 # For variety, a second fact from one turn waits behind other turns.
-SECOND_FACT_PENALTY = 3.0
+SECOND_FACT_PENALTY = 5.0
 SCORE_SPREAD = 6.0
 
 

@@ -18,7 +18,7 @@ from graphmem.results import Routes, SearchResult
 from graphmem.store.database import Database, Run
 from graphmem.store.vectors import VectorSpace
 
-RELEVANT = 0.5
+RELEVANT = 0.35
 RERANKED = 30
 Reranker = Callable[[str, Sequence[Hit]], list[Hit]]
 

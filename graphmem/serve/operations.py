@@ -107,7 +107,7 @@ def to_json(value: Any) -> Any:
 
 def _memory(memory: Memory, links: tuple[str, ...]) -> dict[str, Any]:
     """Links lead back to the memory, so a linked one shows only its sources, and a source none."""
-    plain = {}
+    plain: dict[str, Any] = {}
     for field in attrs.fields(type(memory)):
         value = getattr(memory, field.name)
         if field.name in links:

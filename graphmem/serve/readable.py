@@ -30,7 +30,7 @@ def _lines(value: Any) -> Iterator[str]:
             basis = f"{value.judge}, {value.probability:.2f}{undone}"
             yield f"{verdict} ({basis})  verdict {value.verdict_id}"
         case WriteResult():
-            turns, new, pending = map(len, (value.source_ids, value.memories, value.pending))
+            turns, new, pending = len(value.source_ids), len(value.memories), len(value.pending)
             yield f"turns: {turns}  new memories: {new}  pending: {pending}"
             for part in (*value.decisions, *value.memories):
                 yield from _lines(part)

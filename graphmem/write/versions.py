@@ -66,7 +66,9 @@ def load_versions(run: Run, ids: Iterable[str], said_after: datetime) -> dict[st
 
 
 def _version(row: Mapping[str, Any]) -> Version:
-    times = {name: text and datetime.fromisoformat(text) for name, text in row["times"].items()}
+    times: dict[str, Any] = {
+        name: text and datetime.fromisoformat(text) for name, text in row["times"].items()
+    }
     start, end = times.pop("event_from"), times.pop("event_until")
     return Version(
         **row["plain"],

@@ -56,7 +56,8 @@ class Network(nn.Module):
 
 def load_tuned(adapter: Adapter) -> Network:
     """The base model with the shipped adapter folded into its weights."""
-    network = Network(adapter).eval().requires_grad_(False)
+    network = Network(adapter)
+    network.eval().requires_grad_(False)
     shipped = {name: tensor.float() for name, tensor in load_file(adapter.path).items()}
     for name, tensor in shipped.items():
         if name.startswith("heads."):

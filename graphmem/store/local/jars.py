@@ -33,7 +33,7 @@ def fetch_jars(cache_dir: Path, mirror: str | None = None, lock: Path = LOCK) ->
         coordinates, checksum = line.split()
         group, name, version, classifier = coordinates.split(":")
         artifact = maven.project(group, name).at_version(version).artifact(classifier=classifier)
-        path = Path(artifact.cached_path)
+        path = Path(str(artifact.cached_path))
         if path.exists() and sha256(path) == checksum:
             return path
         path.unlink(missing_ok=True)
