@@ -1,5 +1,7 @@
 """Generated histories with planted patterns and decoys, and providers that know their verdicts."""
 
+# ruff: noqa: E501
+
 import random
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta

@@ -8,6 +8,10 @@ from graphmem.text.dates import mentions
 FIRST_PERSON = re.compile(
     r"\b(?:i|i'?m|me|my|mine|we|us|our|the user)\b|[我咱俺]|用户", re.IGNORECASE
 )
+# A caption or a logged message, which stays true of its moment whatever is said later.
+RECORD_OF_A_MOMENT = re.compile(
+    r"\[?(?:photo|image|picture|sms|照片|图片|短信)\s?(?:[(（][^)）]*[)）])?[:：]", re.IGNORECASE
+)
 CONTEXT_TAG = "relevant-memories"
 _CONTEXT_BLOCK = re.compile(
     rf"<{CONTEXT_TAG}>(?:(?!</?{CONTEXT_TAG}>).)*+</{CONTEXT_TAG}>", re.DOTALL

@@ -3,12 +3,14 @@
 Similarity only ranks here. No threshold on it ever decides anything.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 import numpy as np
 
 from graphmem.inputs import Scope, Selection, facet, fingerprint
+from graphmem.providers.local.aim import aimed
 from graphmem.store import keywords
 from graphmem.store.database import Run
 from graphmem.store.vectors import VectorSpace
@@ -17,7 +19,7 @@ from graphmem.write.relations import comparable
 from graphmem.write.versions import Version, load_versions
 
 # A write may spend this many pairs, shared among its candidates, within these bounds for each.
-PAIRS_A_WRITE, FEWEST_TARGETS, MOST_TARGETS = 24, 6, 16
+PAIRS_A_WRITE, FEWEST_TARGETS, MOST_TARGETS = 20, 5, 12
 
 
 class Shortlists:
@@ -30,6 +32,8 @@ class Shortlists:
         selection = Selection([scope.owner], [[facet("agent", scope.agent_id)]])
         only = selection.only(open_at=earliest + timedelta(microseconds=1))
         vectors = np.stack([new.vector for new in candidates if new.vector is not None])
+        vectors = aimed(space.name, vectors)
+        self._aims = {new.memory_id: aim for new, aim in zip(candidates, vectors, strict=True)}
         nearest = space.nearest(run, vectors, only, self.size + 4)
         rows = run(
             "read/shortlist",
@@ -67,7 +71,12 @@ class Shortlists:
         self, new: Version, versions: dict[str, Version], fresh: Iterable[Version]
     ) -> list[Version]:
         """`versions` is the plan's working set, and `fresh` what this write has added to it."""
-        cosines = {other.memory_id: float(other.vector @ new.vector) for other in fresh}  # type: ignore[operator]
+        aim = self._aims[new.memory_id]
+        cosines = {
+            other.memory_id: float(aim @ other.vector)
+            for other in fresh
+            if other.vector is not None
+        }
         cosines |= self._cosines[new.memory_id]
         chained = sorted(
             (version for version in versions.values() if version.successor in versions),
@@ -87,9 +96,11 @@ class Shortlists:
         return [version for version, _ in zip(usable, range(self.size), strict=False)]
 
     def _score(self, new: Version, old: Version, cosine: float) -> float:
+        if old.statement == new.statement:
+            return math.inf
         ours, theirs = self._words(new), self._words(old)
         overlap = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-        return float(self._space.closeness(cosine)) + 0.6 * overlap + 0.2 * (old.kind == "profile")
+        return float(self._space.closeness(cosine)) + 0.5 * overlap + 0.1 * (old.kind == "profile")
 
     def _words(self, version: Version) -> set[str]:
         if version.statement not in self._terms:

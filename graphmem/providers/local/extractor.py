@@ -14,8 +14,10 @@ from graphmem.providers.local.reader import Reader, Reading
 from graphmem.text import pronouns
 from graphmem.text.answers import is_question, with_question
 from graphmem.text.sentences import prose
+from graphmem.text.wording import RECORD_OF_A_MOMENT
 
-WORTH_IN_CONVERSATION = 0.5
+WORTH_IN_CONVERSATION = 0.12
+WORTH_AS_A_CLAUSE = 0.5
 # A statement that is handed over on its own was probably meant to be kept.
 WORTH_ALONE = 0.01
 MAX_SENTENCE_CHARS = 1200
@@ -36,9 +38,6 @@ _ABOUT_MEMORY = re.compile(
 _REMEMBER = re.compile(
     r"(?:please )?(?:remember|note|keep in mind)(?: that\b|:)\s*|请?记住[，：]?", re.I
 )
-_CAPTION = re.compile(
-    r"\[?(?:photo|image|picture|照片|图片)[:：]", re.IGNORECASE
-)  # shows one moment
 _ASKING = re.compile(
     r"[,;—]\s*(?:so |but |and )?(?:can|could|would|will|should|do|does|is|are|any|what|how|which"
     r"|where|when|why|who)\b|，(?=[^，]*$)",
@@ -116,7 +115,7 @@ class LocalExtractor:
         start, end = sentence.span
         divided = len(reading.clauses) > 1 and reading.kind != "forget"
         parts = self._reader.read([clause.text for clause in reading.clauses] if divided else [])
-        if not parts or any(part.worth < WORTH_IN_CONVERSATION for part in parts):
+        if not parts or any(part.worth < WORTH_AS_A_CLAUSE for part in parts):
             yield _claim(sentence.text, reading, sentence.turn, sentence.span)
             return
         # A pronoun that was replaced moves every later clause by the same distance.
@@ -146,4 +145,6 @@ def _claim(text: str, reading: Reading, turn: int, span: Span) -> Claim:
     # Striking an item from a list or a draft is news about that list, not a request to forget.
     edit = reading.kind == "forget" and not _ABOUT_MEMORY.search(text)
     kind = "fact" if edit else cast(ClaimKind, reading.kind)
-    return Claim(text, "event" if _CAPTION.match(text) else kind, turn, span, reading.names)
+    return Claim(
+        text, "event" if RECORD_OF_A_MOMENT.match(text) else kind, turn, span, reading.names
+    )

@@ -15,6 +15,7 @@ from graphmem.text.dates import mentions
 from graphmem.text.sentences import blank
 from graphmem.text.tokens import HAS_UNSPACED, estimate_tokens, terms
 from graphmem.text.tool_calls import TASK_OPENING
+from graphmem.text.wording import RECORD_OF_A_MOMENT
 
 HARMLESS = [RELATIONS.index("unrelated"), RELATIONS.index("supplement")]
 # The careful model takes ten times as long. It sees every suspect pair, and a few of the doubtful.
@@ -64,6 +65,8 @@ def _worth_asking(pair: Pair) -> bool:
     """Where the models are known to retire true statements, the judge declines to."""
     # A long statement says several things, and retiring it for one would lose the rest.
     if estimate_tokens(pair.earlier) > LONGEST_TARGET and not pair.earlier.startswith(TASK_OPENING):
+        return False
+    if RECORD_OF_A_MOMENT.match(pair.earlier) or RECORD_OF_A_MOMENT.match(pair.new):
         return False
     # People have many appointments, and the models take any new date for a change to each.
     (dated, old), (_, new) = _undated_words(pair.earlier), _undated_words(pair.new)
