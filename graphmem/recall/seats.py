@@ -17,7 +17,8 @@ Indices = NDArray[np.intp]
 
 
 def _either_side(gaps: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    return np.append(gaps, False) | np.append(False, gaps)
+    either: NDArray[np.bool_] = np.append(gaps, False) | np.append(False, gaps)
+    return either
 
 
 @frozen
