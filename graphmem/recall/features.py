@@ -245,8 +245,9 @@ def _hop_features(
         for parent, child in edges * 2:
             reached[parent] = max(reached[parent], own[parent])  # or its children would pass it
             reached[child] = max(reached[child], 0.85 * reached[parent])
+    # Scaled up, since few pools have it and the fit would otherwise shrink its weight away.
     impersonal = pool.cues[:, 0] & Cue.FIRST_PERSON.value == 0
     return {
         "entity.hop": seats.best(reached),
-        "entity.impersonal": seats.best(reached * impersonal) * seats.alone,
+        "entity.impersonal": 5 * seats.best(reached * impersonal) * seats.alone,
     }
