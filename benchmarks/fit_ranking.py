@@ -22,7 +22,7 @@ from graphmem.recall.seats import Seats
 
 RIDGE, FOLDS = 2e-4, 3
 # These sets are there to teach entity hops and lone notes, not to outvote conversations.
-SHARES = {"facts": 0.2, "notes": 0.5}
+SHARES = {"facts": 0.3, "notes": 0.5}
 
 
 @define

@@ -222,6 +222,7 @@ def feedback_features(pool: Pool, matches: Matches, seats: Seats, first: Floats)
         same_time += belief[seat] * np.exp(-np.abs(said - said[seat]) / (3 * DAY))
     return {
         "feedback.words": alike,
+        "feedback.words_alone": alike * seats.alone,
         "feedback.time": same_time,
         "feedback.place": _place(first),
         "feedback.near": at(np.sqrt(belief), seats.neighbour(-2))
@@ -236,7 +237,7 @@ def _hop_features(
     pool: Pool, seats: Seats, belief: Floats, hops: Sequence[Sequence[str]]
 ) -> Features:
     """Belief flows from a fact, through an entity, to the facts about that entity."""
-    reached = np.zeros(len(pool.ids))
+    reached, onward = np.zeros((2, len(pool.ids)))
     if hops:
         index = {key: position for position, key in enumerate(pool.ids)}
         own = np.zeros(len(pool.ids))
@@ -245,9 +246,12 @@ def _hop_features(
         for parent, child in edges * 2:
             reached[parent] = max(reached[parent], own[parent])  # or its children would pass it
             reached[child] = max(reached[child], 0.85 * reached[parent])
-    # Scaled up, since few pools have it and the fit would otherwise shrink its weight away.
-    impersonal = pool.cues[:, 0] & Cue.FIRST_PERSON.value == 0
+            onward[child] = reached[child]
+    impersonal = seats.best((pool.cues[:, 0] & Cue.FIRST_PERSON.value == 0).astype(float))
+    hop, stated = seats.best(reached), impersonal * seats.alone
     return {
-        "entity.hop": seats.best(reached),
-        "entity.impersonal": 5 * seats.best(reached * impersonal) * seats.alone,
+        "entity.hop": hop,
+        "entity.onward": (seats.best(onward) > 0.05) * stated,
+        "entity.stated": hop * stated,
+        "entity.reached": np.log1p(200 * hop) * stated,
     }

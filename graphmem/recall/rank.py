@@ -52,8 +52,13 @@ def weighted(features: Features, weights: Mapping[str, float]) -> Floats:
 def rank(pool: Pool, question: Question) -> Ranking:
     matches, seats = Matches.of(pool, question), Seats.of(pool)
     features = first_features(pool, question, matches, seats)
-    features |= feedback_features(pool, matches, seats, weighted(features, WEIGHTS["first"]))
-    logits = weighted(features, WEIGHTS["second"])[seats.seat_of]
+    first = weighted(features, WEIGHTS["first"])
+    features |= feedback_features(pool, matches, seats, first)
+    by_seat, onward = weighted(features, WEIGHTS["second"]), features["entity.onward"] > 0
+    # What a hop reached may come second, but never ahead of the best direct match.
+    onward[first.argmax()] = False
+    by_seat[onward] -= max(0, by_seat[onward].max(initial=-np.inf) - by_seat[first.argmax()] + 0.1)
+    logits = by_seat[seats.seat_of]
 
     coverage = matches.shares.sum(axis=1)
     direct = pool.closeness + 0.5 * matches.bm25

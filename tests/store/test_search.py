@@ -116,6 +116,12 @@ def test_entities_link_facts_for_a_question_of_several_hops(scripted, user, cyph
     assert "entity" in next(hit for hit in hits if "Malta" in hit.content).signals
 
 
+def test_a_hop_never_passes_the_fact_that_it_starts_from(scripted, user):
+    for fact in ("Ines Varga works for Norvik Tools.", "Norvik Tools makes chisels."):
+        scripted.add(fact, user_id=user)
+    assert "works for" in scripted.search("Who employs Ines Varga?", user).hits[0].content
+
+
 def test_one_entity_has_a_link_from_each_fact(scripted, user, cypher):
     ids = [
         scripted.add(f"{name} knows Leo.", user_id=user).memories[0].memory_id
