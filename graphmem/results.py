@@ -3,6 +3,7 @@
 import asyncio
 import html
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Any, overload
 
 from attrs import field, frozen
@@ -58,12 +59,12 @@ class Routes:
     normal: list[Hit]
 
     @classmethod
-    def of(cls, hits: Iterable[Hit]) -> "Routes":
+    def of(cls, hits: Iterable[Hit], at: datetime) -> "Routes":
         routes = cls([], [], [])
         for hit in hits:
             if hit.layer == Layer.PROFILE and hit.status != "ended":
                 routes.profile.append(hit)
-            elif hit.kind == "intention" and hit.status != "ended":
+            elif hit.kind == "intention" and (hit.valid_until is None or hit.valid_until > at):
                 routes.proactive.append(hit)
             else:
                 routes.normal.append(hit)
@@ -76,10 +77,11 @@ class SearchResult(Displayed):
 
     hits: list[Hit]
     relevant: bool = field(default=True, repr=False)
+    at: datetime = field(factory=lambda: datetime.now(UTC), repr=False, eq=False)
 
     @property
     def memories(self) -> Routes:
-        return Routes.of(self.hits)
+        return Routes.of(self.hits, self.at)
 
     def context(self, max_tokens: int = 800) -> str:
         """A block for a prompt, or "" if nothing stored bears on the query."""

@@ -5,7 +5,7 @@ CALL (owner) {
   USING INDEX m:GraphMem(owner, sort_key)
   WHERE m.owner = owner AND $page.after <= m.sort_key < $page.before
     AND m.layer IN $page.layers
-    AND ($page.history OR (m.is_latest AND (m.valid_until IS NULL OR m.valid_until > $page.at)))
+    AND ($page.history OR (m.is_latest AND (m.valid_until IS NULL OR m.valid_until > $page.at OR m.kind = 'intention')))
     AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
   RETURN m ORDER BY m.owner DESC, m.sort_key DESC LIMIT $page.count
 }

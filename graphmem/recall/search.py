@@ -48,7 +48,10 @@ class Search:
             plans = evolve(selection, facets=[*selection.facets, [facet("kind", "intention")]])
             found = find(plans, 3 * intention_limit).hits if intention_limit else []
             hits = _with_intentions(
-                hits, Routes.of(found).proactive[: min(intention_limit, limit)], limit
+                hits,
+                Routes.of(found, result.at).proactive[: min(intention_limit, limit)],
+                limit,
+                result.at,
             )
         return evolve(result, hits=[hit for hit in hits[:limit] if hit.score >= self.min_score])
 
@@ -68,7 +71,7 @@ class Search:
             for ranked in batch:
                 found.offer(ranked, loaded)
             step *= 2
-        return SearchResult(_patterns_last(found.hits[:limit]), ranking.relevance >= RELEVANT)
+        return SearchResult(_patterns_last(found.hits[:limit]), ranking.relevance >= RELEVANT, at)
 
     def _elsewhere(self, memory: Memory) -> bool:
         """Procedures and tool output belong to their workspace; facts hold everywhere."""
@@ -87,9 +90,9 @@ def _patterns_last(hits: list[Hit]) -> list[Hit]:
     return direct + [evolve(hit, score=min(hit.score, ceiling)) for hit in patterns]
 
 
-def _with_intentions(hits: list[Hit], intentions: list[Hit], limit: int) -> list[Hit]:
+def _with_intentions(hits: list[Hit], intentions: list[Hit], limit: int, at: datetime) -> list[Hit]:
     """These intentions and no others, and then the best of the rest."""
-    taken = {hit.memory_id for hit in Routes.of(hits).proactive}
+    taken = {hit.memory_id for hit in Routes.of(hits, at).proactive}
     taken |= {source.memory_id for hit in intentions for source in hit.sources}
     others = [hit for hit in hits if hit.memory_id not in taken][: limit - len(intentions)]
     return sorted(others + intentions, key=lambda hit: -hit.score)

@@ -43,6 +43,7 @@ def test_an_intention_whose_day_has_passed_is_not_live(scripted, user):
     scripted.add("I will visit the dentist tomorrow.", user_id=user, memory_at="2024-03-01")
     assert scripted.search("dentist", user, as_of="2024-03-02").memories.proactive
     assert scripted.search("dentist", user).memories.proactive == []
+    assert [plan.status for plan in scripted.list(user)] == ["current"]
 
 
 @pytest.mark.parametrize(
