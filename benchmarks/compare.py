@@ -72,7 +72,7 @@ if __name__ == "__main__":
     print("mem0 and Graphiti ran without their LLM extraction.\n")
     print("| | " + " | ".join(results) + " |\n" + "|---" * (len(results) + 1) + "|")
     for figure in results[flags.systems[0]]:
-        print(f"| {figure} | " + " | ".join(f"{r[figure]:.3g}" for r in results.values()) + " |")
+        print(f"| {figure} | " + " | ".join(f"{r[figure]:,.3f}" for r in results.values()) + " |")
     if not flags.no_ablation:
         with store_folder(flags.storage_dir) as kept, SyncMemoryClient(storage_dir=kept) as client:
             recall.report(client, flags.data, ablate=True)

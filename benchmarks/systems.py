@@ -1,6 +1,7 @@
 """graphmem and its peers behind one interface. The peers run without their LLM extraction."""
 
 import asyncio
+import logging
 import os
 import time
 from datetime import UTC, datetime
@@ -86,6 +87,7 @@ class Mem0:
 class Graphiti:
     def __init__(self, job):
         os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
+        logging.getLogger("neo4j").setLevel(logging.ERROR)  # it warns at every search
         import graphiti_core
         from graphiti_core.cross_encoder.client import CrossEncoderClient
         from graphiti_core.embedder.client import EmbedderClient

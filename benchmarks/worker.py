@@ -10,7 +10,7 @@ from statistics import median, quantiles
 from benchmarks.histories import one_long_history, recall, recall_sets, sessions
 from benchmarks.systems import SYSTEMS
 
-WARM_UP_SECONDS, MEASURE_SECONDS = 10, 8
+WARM_UP_SECONDS, MEASURE_SECONDS = 10, 5
 STATEMENTS = [
     "I signed up for a {} class.",
     "My brother is selling his {} gear.",

@@ -23,6 +23,12 @@ class Layer(StrEnum):
     DERIVED = "L3_DERIVED"
 
 
+def status_at(stored: Status, kind: str, valid_until: datetime | None, at: datetime) -> Status:
+    """An intention whose day has passed is overdue, which is not to say that it is over."""
+    over = valid_until and valid_until <= at and kind != "intention"
+    return "ended" if stored == "current" and over else stored
+
+
 class Displayed:
     """Shows itself as HTML in a notebook."""
 

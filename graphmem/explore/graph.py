@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import networkx as nx
 
 from graphmem.errors import LimitError
-from graphmem.model import Layer
+from graphmem.model import Layer, status_at
 from graphmem.recall.browse import Browser
 
 if TYPE_CHECKING:
@@ -35,8 +35,7 @@ def load_graph(browser: Browser) -> Graph:
     graph = Graph(user_id=browser.user_id, loaded_at=now.astimezone(zone))
     for key, scope, plain, written, metadata, *_ in rows:
         times = [text and datetime.fromisoformat(text).astimezone(zone) for text in written]
-        if plain["status"] == "current" and times[-1] and times[-1] <= now:
-            plain["status"] = "ended"
+        plain["status"] = status_at(plain["status"], plain["kind"], times[-1], now)
         plain |= dict(zip(_TIMES, times, strict=True)) | scopes.get(scope, {})
         graph.add_node(key, type="Memory", **plain, metadata=json.loads(metadata or "{}"))
     for key, *_, edges, entities, verdicts in rows:

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import Factory, define
 
 from graphmem.inputs import Selection
-from graphmem.model import Layer, Memory, Span
+from graphmem.model import Layer, Memory, Span, status_at
 from graphmem.ports import Vectors
 from graphmem.store.database import Run
 
@@ -106,14 +106,12 @@ def _memory(fields: list[Any], scopes: dict[str, list[str]], at: datetime, zone:
         else (memory_at, None, None, None)
     )
     app_id, user_id, agent_id = scopes[scope]
-    # An intention whose day has passed is overdue, which is not to say that it is over.
-    over = valid_until and valid_until <= at and kind != "intention"
     return Memory(
         memory_id=key,
         content=content,
         layer=layer,
         kind=kind,
-        status="ended" if status == "current" and over else status,
+        status=status_at(status, kind, valid_until, at),
         is_latest=status in ("current", "unjudged"),
         memory_at=memory_at,
         valid_from=valid_from or memory_at,
