@@ -73,6 +73,7 @@ def test_a_pages_links_lead_somewhere_and_its_examples_run(
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRAPHMEM_SERVER_IDLE_SECONDS", "2")  # the README starts a server
     monkeypatch.setenv("GRAPHMEM_DEFAULT_APP_ID", tmp_path.name)
     for name in ("GRAPHMEM_URI", "GRAPHMEM_PASSWORD"):
         monkeypatch.setenv(name, environment[name])

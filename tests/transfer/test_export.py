@@ -49,11 +49,12 @@ def live(client, judge, user):
 
 
 def answers(client, user):
+    """With a limit that gathers the whole scope: an index breaks ties at its cut as it likes."""
     asked = [("Which city?", None), ("Which city?", "2024-01-10T12:00"), ("river maps", None)]
     return [
         [(hit.memory_id, hit.content, hit.status, contents(hit.evolution_chain)) for hit in hits]
         for query, as_of in asked
-        for hits in [client.search(query, user, as_of=as_of, limit=3).hits]
+        for hits in [client.search(query, user, as_of=as_of, limit=50).hits[:3]]
     ], to_json(client.profile(user))
 
 
