@@ -54,8 +54,6 @@ class LocalJudge:
         logits = _logits(self._quick, pairs)
         harmless = softmax(logits)[:, HARMLESS].sum(axis=1)
         count = max((harmless < SUSPECT_BELOW).sum(), min((harmless < DOUBTFUL_BELOW).sum(), FEW))
-        # A shortlist comes best first, and its head is the likeliest target of all.
-        harmless[0] = 0
         doubtful = harmless.argsort()[:count]
         if len(doubtful):
             careful = _logits(self._careful, [pairs[index] for index in doubtful])
