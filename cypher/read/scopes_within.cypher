@@ -1,9 +1,14 @@
 // The scopes that a bound token reaches, with their sizes. A null parameter matches any value.
-MATCH (scope:GraphMem)
-WHERE scope.app_id IS NOT NULL AND scope.user_id IS NOT NULL
-  AND scope.app_id = coalesce($app_id, scope.app_id)
-  AND scope.user_id = coalesce($user_id, scope.user_id)
-  AND scope.agent_id = coalesce($agent_id, scope.agent_id)
+CALL () {
+  MATCH (scope:GraphMem {user_id: $user_id}) WHERE scope.app_id IS NOT NULL
+  RETURN scope
+  UNION ALL
+  UNWIND CASE WHEN $user_id IS NULL THEN [1] ELSE [] END AS _
+  CALL () { MATCH (scope:GraphMem) WHERE scope.user_id IS NOT NULL AND scope.app_id IS NOT NULL RETURN scope }
+  RETURN scope
+}
+WITH scope
+WHERE scope.app_id = coalesce($app_id, scope.app_id) AND scope.agent_id = coalesce($agent_id, scope.agent_id)
 MATCH (scope)<-[:OF]-(layer)
 WITH scope, sum(COUNT { (layer)<-[:IN]-() }) AS memory_count
 RETURN scope.app_id AS app_id, scope.user_id AS user_id, scope.agent_id AS agent_id, memory_count,

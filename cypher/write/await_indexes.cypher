@@ -1,3 +1,3 @@
-UNWIND ['timeline', 'slots', 'pending', 'scopes', 'keywords', 'vectors'] AS name
+UNWIND ['timeline', 'layers', 'slots', 'pending', 'scopes', 'keywords', 'vectors'] AS name
 CALL db.awaitIndex('graphmem_' + name, 300)
 RETURN count(*) AS online
