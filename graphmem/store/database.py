@@ -25,6 +25,16 @@ _LOST = (
     exceptions.ConnectionAcquisitionTimeoutError,
     exceptions.DatabaseUnavailable,
 )
+# After a failed write to disk, Neo4j keeps its port open and refuses everything until restarted.
+_PANICKED = (
+    "TransactionLogError",
+    "TransactionCommitFailed",
+    "TransactionStartFailed",
+    "DatabaseUnavailable",
+)
+_TIMED_OUT = ("TransactionTimedOutClientConfiguration", "LockClientStopped")
+RETRY_SECONDS = 4.0
+HOLD_SECONDS, LONGEST_HOLD_SECONDS = 30.0, 3600.0
 
 
 class Run(Protocol):
@@ -73,20 +83,35 @@ class Database:
     def reading(self, work: Callable[[Run], T]) -> T:
         return self.in_session(lambda session: session.execute_read(_by_name, work))
 
-    def writing(self, work: Callable[[Run], T]) -> T:
-        """One transaction. `work` may run more than once, so it must call no model."""
-        return self.in_session(lambda session: session.execute_write(_by_name, work))
+    def writing(self, work: Callable[[Run], T], *, seconds: float | None = None) -> T:
+        """One transaction. `work` may run again, even after it is committed if the answer is lost,
+        so it must call no model and must recognise what it wrote.
+
+        Neo4j ends it after `seconds`, or a client that went silent would keep its locks for good.
+        One that was only slow, or kept waiting, runs again with more time.
+        """
+        seconds = seconds or HOLD_SECONDS
+        timed = neo4j.unit_of_work(timeout=seconds)(_by_name)
+        try:
+            return self.in_session(lambda session: session.execute_write(timed, work))
+        except StoreError as error:
+            if seconds >= LONGEST_HOLD_SECONDS or not _has_code(error.__cause__, _TIMED_OUT):
+                raise
+        return self.writing(work, seconds=4 * seconds)
 
     def in_session(self, work: Callable[[neo4j.Session], T]) -> T:
         if self._closed:
             raise StoreUnavailableError("this client is closed")
         try:
+            uri = self.uri
             try:
                 return self._attempt(work)
-            except _LOST:
-                if not self.local:
-                    raise
-                self._revive(self.local)
+            except (*_LOST, exceptions.DatabaseError) as error:
+                panicked = _has_code(error, _PANICKED)
+                if self.local and (panicked or isinstance(error, _LOST)):
+                    self._revive(self.local, broken=uri if panicked else None)
+                elif not isinstance(error, exceptions.IncompleteCommit):
+                    raise  # the driver has retried whatever else may pass
                 return self._attempt(work)
         except exceptions.AuthError as error:
             raise AuthenticationError(
@@ -104,14 +129,14 @@ class Database:
             bookmark_manager=self._bookmarks,
             fetch_size=-1,
             notifications_min_severity="OFF",
-            max_transaction_retry_time=2 if self.local else 4,
+            max_transaction_retry_time=RETRY_SECONDS / 2 if self.local else RETRY_SECONDS,
             initial_retry_delay=0.1,
         ) as session:
             return work(session)
 
-    def _revive(self, local: LocalServer) -> None:
+    def _revive(self, local: LocalServer, broken: str | None) -> None:
         with self._reviving:
-            uri = local.start().uri
+            uri = (local.replace(broken) if broken else local.start()).uri
             if uri != self.uri:
                 # Other threads may still be failing on the old driver, so it is closed later.
                 retired = threading.Timer(60, self._driver.close)
@@ -125,6 +150,10 @@ class Database:
         if self.local:
             self.local.leave()
         self._closed = True
+
+
+def _has_code(error: BaseException | None, endings: tuple[str, ...]) -> bool:
+    return isinstance(error, exceptions.Neo4jError) and (error.code or "").endswith(endings)
 
 
 def _by_name(transaction: neo4j.ManagedTransaction, work: Callable[[Run], T]) -> T:

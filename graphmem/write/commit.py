@@ -40,6 +40,7 @@ class Committer:
         unless renewed, so a writer that dies holds nobody up for long.
         """
         writer, held_for, queued = new_id(), PLACE_HELD_SECONDS, False
+        written: tuple[T] | None = None
 
         def lock(run: Run, *, join: bool) -> tuple[str | None, int]:
             [row] = run("write/lock", scope=scope.key, writer=writer, join=join, seconds=held_for)
@@ -47,11 +48,15 @@ class Committer:
             return row["version"], row["ahead"]
 
         def finish(run: Run) -> tuple[T] | None:
-            if lock(run, join=True) != (version, 0):
-                return None
-            result = write(run)
-            run("write/unlock", scope=scope.key, writer=writer, changed=True)
-            return (result,)
+            nonlocal written
+            latest, ahead = lock(run, join=True)
+            landed = written and writer[:8] in (latest or "")  # only the answer to it was lost
+            if not landed:
+                if (latest, ahead) != (version, 0):
+                    return None
+                written = (write(run),)
+            run("write/unlock", scope=scope.key, writer=writer, changed=not landed)
+            return written
 
         try:
             while True:

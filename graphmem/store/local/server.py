@@ -1,6 +1,7 @@
 """A client's handle on the server that graphmem runs for a folder."""
 
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -17,6 +18,7 @@ from graphmem.store.local.state import Running, ServerFolder, is_held
 from graphmem.store.local.watchdog import stop_process
 
 START_SECONDS = 300
+ROOM_BYTES = 20 << 20
 
 
 class LocalServer:
@@ -54,7 +56,25 @@ class LocalServer:
             f"the local Neo4j did not start. {self.folder.log} ends:\n" + "\n".join(causes[-8:])
         )
 
+    def replace(self, broken_uri: str) -> Running:
+        """Restart a server that has stopped working, unless another client already has."""
+        running, pinned = self.folder.running(), self.folder.pin.exists()
+        if running and running.uri == broken_uri:
+            stop_process(running.pid)
+        running = self.start()
+        if pinned:
+            self.keep_running()
+        return running
+
+    def _require_room(self) -> None:
+        if shutil.disk_usage(self.folder.home).free < ROOM_BYTES:
+            raise StoreUnavailableError(
+                f"the disk under {self.folder.path} is full. Nothing that was stored is lost: "
+                f"free at least {ROOM_BYTES >> 20} MB, and try again"
+            )
+
     def _spawn_watchdog(self) -> subprocess.Popen[bytes]:
+        self._require_room()
         settings = self._settings
         options = {
             "jars": [*map(str, fetch_jars(settings.cache_dir, settings.maven_mirror))],

@@ -58,7 +58,9 @@ class ServerFolder:
     def create(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.home / "clients").mkdir(exist_ok=True)
-        (self.home / ".gitignore").write_text("*\n")
+        ignore = self.home / ".gitignore"
+        if not (ignore.exists() and ignore.stat().st_size):  # the disk may be full
+            ignore.write_text("*\n")
 
     def record(self, running: Running) -> None:
         write_private(self.home / "server.json", json.dumps(asdict(running)))
