@@ -6,6 +6,12 @@ CALL () {
   MATCH (layer:GraphMem {key: $scope + '/L3_DERIVED'})
   SET layer.ledger = $ledger
 }
+CALL (scope) {
+  UNWIND $erased AS row
+  MERGE (mark:GraphMem {key: $scope + '/erased/' + row.memory_id})
+  SET mark:Erased, mark.scope = $scope, mark.length = row.length
+  CREATE (mark)-[:ERASED_FROM]->(scope)
+}
 CALL () {
   UNWIND $memories AS row
   MATCH (layer:GraphMem {key: $scope + '/' + row.properties.layer})

@@ -2,18 +2,21 @@
 WITH COLLECT {
   MATCH (:GraphMem {key: $scope})<-[:OF]-()<-[:IN]-(m)
   RETURN m LIMIT $count
-} AS memories
+} AS memories, COLLECT {
+  MATCH (:GraphMem {key: $scope})<-[:ERASED_FROM]-(mark:GraphMem)
+  RETURN mark LIMIT $count
+} AS marks
 CALL (memories) {
   UNWIND memories AS m
   MATCH (m)-[:ABOUT|PART_OF|CREATED|RETIRED|CONFIRMED|CONCERNED|PROMPTED_BY]-(attached:GraphMem)
   WITH DISTINCT attached
   DETACH DELETE attached
 }
-FOREACH (m IN memories | DETACH DELETE m)
-WITH size(memories) AS deleted
-CALL (deleted) {
+FOREACH (node IN memories + marks | DETACH DELETE node)
+WITH size(memories) AS deleted, size(memories) + size(marks) = 0 AS done
+CALL (done) {
   MATCH (scope:GraphMem {key: $scope})<-[:OF]-(layer)
-  WHERE deleted = 0
+  WHERE done
   DETACH DELETE layer, scope
 }
-RETURN deleted
+RETURN deleted, done

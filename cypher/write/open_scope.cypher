@@ -19,5 +19,9 @@ RETURN properties(store) AS store, scope.arrivals AS arrivals,
   COLLECT {
     UNWIND $ids AS id
     MATCH (turn:GraphMem {memory_id: id})
-    RETURN turn {.memory_id, .content, .blanked, pending: turn.pending_in IS NOT NULL}
+    RETURN turn {.memory_id, .content, .blanked, length: size(turn.content), pending: turn.pending_in IS NOT NULL}
+  } + COLLECT {
+    UNWIND $ids AS id
+    MATCH (mark:GraphMem {key: $scope.key + '/erased/' + id})
+    RETURN {memory_id: id, blanked: true, length: mark.length, pending: false}
   } AS stored

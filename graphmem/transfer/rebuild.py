@@ -16,7 +16,15 @@ from graphmem.store.vectors import VectorSpace
 from graphmem.text.sentences import chunks
 from graphmem.text.times import FOREVER, NEVER
 from graphmem.text.tokens import fold
-from graphmem.transfer.records import Content, Edge, MemoryRecord, ScopeRecord, Verdict, unpacked
+from graphmem.transfer.records import (
+    Content,
+    Edge,
+    ErasedTurn,
+    MemoryRecord,
+    ScopeRecord,
+    Verdict,
+    unpacked,
+)
 
 
 def rows_of(records: Sequence[Content], opening: ScopeRecord, zone: tzinfo) -> dict[str, Any]:
@@ -31,6 +39,7 @@ def rows_of(records: Sequence[Content], opening: ScopeRecord, zone: tzinfo) -> d
         "arrivals": opening.arrivals,
         "ledger": ledger_of(noted) or None,
         "memories": [_memory(r, scope, zone) for r in records if isinstance(r, MemoryRecord)],
+        "erased": [_fields(r) for r in records if isinstance(r, ErasedTurn)],
         "edges": [
             {"type": r.type, "start": r.start, "end": r.end}
             | {"properties": _fields(r, "type", "start", "end")}

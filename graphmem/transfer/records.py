@@ -147,11 +147,17 @@ class Verdict:
 
 
 @frozen
+class ErasedTurn:
+    memory_id: Id
+    length: int
+
+
+@frozen
 class End:
     records: int
 
 
-Content = MemoryRecord | Edge | Verdict
+Content = MemoryRecord | Edge | Verdict | ErasedTurn
 Record = Header | ScopeRecord | Content | End
 _KINDS: dict[str, type[Record]] = {
     "header": Header,
@@ -159,6 +165,7 @@ _KINDS: dict[str, type[Record]] = {
     "memory": MemoryRecord,
     "edge": Edge,
     "verdict": Verdict,
+    "erased": ErasedTurn,
     "end": End,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}

@@ -11,7 +11,7 @@ from graphmem.model import WriteResult
 from graphmem.store.database import Database
 from graphmem.transfer.reports import Imported
 from graphmem.transfer.said import Said
-from graphmem.write.turns import Batch
+from graphmem.write.turns import Batch, is_replay
 
 Add = Callable[..., WriteResult]
 
@@ -49,7 +49,7 @@ class Replay:
         rows = self.database.read("transfer/turns", scope=batch.scope.key, ids=list(batch.messages))
         for row in rows:
             message = batch.messages[row["id"]]
-            if row["content"] != message.content and not row["blanked"]:
+            if not is_replay(row, message):
                 said = next((s for s in some if s.message["id"] == message.message_id), some[0])
                 raise ConflictError(
                     f"{said.node.place}: session {batch.session_id!r} already has a message "

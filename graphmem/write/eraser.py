@@ -32,17 +32,18 @@ class Eraser:
 
     def erase(self, ids: Collection[str]) -> int:
         deleted, reopened = self.writer.committer.serially(self.scope, lambda: self._prepare(ids))
-        self.writer.judge(self.scope, reopened)
         forget_cached_words()
+        self.writer.judge(self.scope, reopened)
         return deleted
 
     def erase_scope(self) -> int:
-        def some(run: Run) -> int:
+        def some(run: Run) -> tuple[int, bool]:
             [row] = run("write/erase_scope", scope=self.scope.key, count=BATCH)
-            return int(row["deleted"])
+            return row["deleted"], row["done"]
 
-        total = 0
-        while deleted := self.writer.committer.serially(self.scope, lambda: some):
+        total, done = 0, False
+        while not done:
+            deleted, done = self.writer.committer.serially(self.scope, lambda: some)
             total += deleted
         forget_cached_words()
         return total
@@ -91,6 +92,7 @@ class Eraser:
             run("write/blank_turns", turns=blanked, embedded=list(vectors))
             store_vectors(run, vectors)
             reopened = run("write/reopen_turns", ids=list(quoting - unsaid - resting))
+            run("write/erase_marks", scope=self.scope.key, ids=list(turns))
             run("write/erase", ids=list(doomed))
             self.writer.committer.write_plan(run, self.scope, plan)
             return len(doomed), [row["memory_id"] for row in reopened]

@@ -81,6 +81,13 @@ class Batch:
         }
 
 
+def is_replay(stored: Any, said: Message) -> bool:
+    """Where a turn's words were erased, only its length is left to compare."""
+    if stored["blanked"]:
+        return bool(stored["length"] == len(said.content))
+    return bool(stored["content"] == said.content)
+
+
 def store_turns(
     run: Run,
     batch: Batch,
@@ -105,7 +112,7 @@ def store_turns(
     stored = {turn["memory_id"]: turn for turn in state["stored"]}
     for turn_id, turn in stored.items():
         said = batch.messages[turn_id]
-        if turn["content"] != said.content and not turn["blanked"]:
+        if not is_replay(turn, said):
             reused = f"message id {said.message_id!r}" if said.message_id else "request_id"
             raise ConflictError(f"this {reused} was already used for different text")
     fresh = [turn_id for turn_id in nodes if turn_id not in stored]

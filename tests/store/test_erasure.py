@@ -1,8 +1,9 @@
+import json
 import uuid
 
 import pytest
 
-from graphmem import InvalidInputError, NotFoundError
+from graphmem import ConflictError, InvalidInputError, NotFoundError
 from tests.scripted import contents
 
 
@@ -68,6 +69,37 @@ def test_a_replay_does_not_bring_an_erased_fact_back(scripted, user, secret, sto
     scripted.erase(scripted.add(**request).memories[0].memory_id)
     scripted.add(**request)
     assert not stored_anywhere(secret)
+
+
+@pytest.mark.parametrize("named_by", ["request_id", "message id", "file"])
+def test_a_replay_does_not_bring_an_erased_turn_back(
+    scripted, user, secret, stored_anywhere, tmp_path, named_by
+):
+    chat = [{"role": "user", "content": text} for text in (f"My 🔑 is {secret}.", "I keep bees.")]
+    (tmp_path / "chat.json").write_text(json.dumps(chat))
+    numbered = [message | {"id": number} for number, message in enumerate(chat)]
+    send = {
+        "request_id": lambda: scripted.add(messages=chat, user_id=user, request_id="r"),
+        "message id": lambda: scripted.add(messages=numbered, user_id=user),
+        "file": lambda: scripted.import_file(tmp_path / "chat.json", user_id=user),
+    }[named_by]
+    send()
+    scripted.erase(scripted.list(user, layers=["L0"])[1].memory_id)
+    scripted.export(tmp_path / "backup.jsonl", user)
+    scripted.delete_bulk(user, confirm=True)
+    scripted.import_file(tmp_path / "backup.jsonl")
+    send()
+    assert not stored_anywhere(secret)
+    assert contents(scripted.list(user, layers=["L0"])) == ["I keep bees."]
+    scripted.delete_bulk(user, confirm=True)
+    send()
+    assert len(scripted.list(user, layers=["L0"])) == 2
+
+
+def test_other_text_under_an_erased_id_is_refused_not_dropped(scripted, user):
+    scripted.erase(scripted.add("I keep bees.", user_id=user, request_id="r").source_ids[0])
+    with pytest.raises(ConflictError, match="request_id"):
+        scripted.add("I row.", user_id=user, request_id="r")
 
 
 def test_deleting_one_user_leaves_the_other(scripted, user, secret, stored_anywhere):
