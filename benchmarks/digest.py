@@ -6,29 +6,16 @@ python -m benchmarks.digest scale --memories 10000
 
 import argparse
 import multiprocessing
-import random
 import resource
-import string
 import time
 import uuid
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from datetime import timedelta
-from functools import partial
-from typing import Any
 
-import numpy as np
-
-from benchmarks.digest_histories import START, History, generate
+from benchmarks.digest_histories import History, generate
+from benchmarks.fill import Filler, user_of
 from benchmarks.stores import store_folder
 from graphmem import SyncMemoryClient
-from graphmem.inputs import Message
-from graphmem.ports import Claim, Turn
-from graphmem.write.candidates import StoredTurn, candidate
-from graphmem.write.plan import Plan
-from graphmem.write.turns import Batch, store_turns
-
-BATCH = 500
 
 
 def score(client: SyncMemoryClient, history: History, user_id: str) -> tuple[Counter, list[str]]:
@@ -74,42 +61,6 @@ def quality(folder: str, seeds: range, verbose: bool) -> None:
         )
 
 
-def fill(client: SyncMemoryClient, user_id: str, count: int) -> None:
-    """`count` facts, two a turn, on 300 subjects. Their words and vectors are made up."""
-    engine, chance, noise = client.engine, random.Random(0), np.random.default_rng(0)
-    scope, size = engine.scope(user_id, None, None), engine.space.embed(["size"]).shape[1]
-    words = ["".join(chance.choices(string.ascii_lowercase, k=6)) for _ in range(8000)]
-    centres = noise.normal(size=(300, size))
-
-    def write(batch: Batch, nodes: dict[str, Any], plan: Plan, run: Any) -> None:
-        store_turns(run, batch, nodes, [], engine.space.name)
-        engine.committer.write_plan(run, scope, plan)
-
-    for start in range(0, count, BATCH):
-        plan, messages = Plan(), {}
-        for number in range(start, min(start + BATCH, count), 2):
-            at, turn_id, text = START + timedelta(days=700 * number / count), str(uuid.uuid4()), ""
-            for _ in range(2):
-                subject, name = chance.randrange(300), words[int(4000 ** chance.random())].title()
-                own = chance.sample(words[10 * subject : 10 * subject + 10], 3)
-                said = f"I {' '.join(own + chance.sample(words, 5))} with {name}."
-                kind = chance.choice(["fact", "fact", "profile", "event", "event"])
-                claim = Claim(said, kind, 0, (len(text), len(text) + len(said)), (name,))
-                order = f"{at:%Y%m%dT%H%M%S%f}.{number:012}"
-                fact = candidate(
-                    claim, StoredTurn(turn_id, Turn(said, "user", at), "", None, order)
-                )
-                vector = centres[subject] + noise.normal(size=size)
-                fact.vector = (vector / np.linalg.norm(vector)).astype(np.float32)
-                plan.create(fact)
-                text += said + " "
-            messages[turn_id] = Message(text, "user", at)
-        batch = Batch(scope, "", {}, messages)
-        engine.database.writing(
-            partial(write, batch, batch.nodes(engine.zone, pending=False), plan)
-        )
-
-
 def timed_digests(folder: str, user_id: str) -> None:
     with SyncMemoryClient(storage_dir=folder) as client:
         for name in ("first digest", "second digest", "third digest"):
@@ -122,10 +73,11 @@ def timed_digests(folder: str, user_id: str) -> None:
 
 
 def scale(folder: str, count: int) -> None:
-    user_id = f"digest-{uuid.uuid4().hex}"
+    """In a store that `benchmarks.scale` filled, this finds its scope of that size."""
+    user_id = user_of(count)
     with SyncMemoryClient(storage_dir=folder) as client:
-        fill(client, user_id, count)
-        print(f"{count:,} facts and {count // 2:,} turns, as user {user_id}")
+        Filler(client).fill({user_id: count})
+        print(f"{count:,} memories, half of them facts, as user {user_id}")
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             fresh.submit(timed_digests, folder, user_id).result()
 

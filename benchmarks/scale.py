@@ -1,72 +1,68 @@
-"""Search as one scope grows, and as other scopes are added beside a small one.
+"""Search in a small scope alone, then in a store of a million memories; and bytes a memory.
 
-Bulk vectors are synthetic: real embeddings of a few thousand turns, reused with noise.
+Words and vectors are synthetic: see `benchmarks.fill`. With --storage-dir, a rerun resumes.
 """
 
+import argparse
+import random
 import time
-from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
-from benchmarks.histories import as_messages, one_long_history, recall_sets
-from benchmarks.stores import parser_for, store_folder
+from benchmarks.fill import EXCHANGE, Filler, question, user_of
+from benchmarks.stores import store_folder
 from graphmem import SyncMemoryClient
 
-
-class Synthetic:
-    def __init__(self, real, texts):
-        self.name, self.rng, self.seeds = real.name, np.random.default_rng(0), real.embed(texts)
-
-    def embed(self, texts):
-        chosen = self.rng.choice(self.seeds, len(texts))
-        return chosen + self.rng.normal(0, 0.3 * self.seeds.std(), chosen.shape)
+USUAL = 600
 
 
-def fill(client, user_id, turns):
-    for start in range(0, len(turns), 1000):
-        messages = as_messages(turns[start : start + 1000])
-        client.add_raw(messages=messages, user_id=user_id, session_id=str(start))
+def sizes_of(memories: int, scopes: int, large: int) -> dict[str, int]:
+    """The large scope comes first, so that the others are filled beside it."""
+    sizes = {user_of(size): size for size in (large, large // 10, 10 * USUAL, USUAL)}
+    others, exchanges = scopes - len(sizes), (memories - sum(sizes.values())) // EXCHANGE
+    return sizes | {f"other-{n}": (exchanges + n) // others * EXCHANGE for n in range(others)}
 
 
-def p50(call, seconds=6):
-    """Of the second half of the calls; the first half warms up."""
-    times, deadline = [], time.monotonic() + seconds
-    while time.monotonic() < deadline or len(times) < 6:
+def time_searches(client: SyncMemoryClient, size: int, searches: int) -> None:
+    chance, times, status = random.Random(0), [], client.status()
+    for _ in range(searches):
         started = time.perf_counter()
-        call()
+        hits = client.search(question(chance), user_of(size)).hits
         times.append(1000 * (time.perf_counter() - started))
-    return median(times[len(times) // 2 :])
+        assert hits
+    p50, p95 = np.percentile(times[-len(times) // 3 :], [50, 95])
+    print(
+        f"search of {size:,} in a store of {status.memories:,} in {status.scopes:,} scopes: "
+        f"p50 {p50:.1f} ms, p95 {p95:.1f} ms",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--storage-dir", help="default: a temporary store")
+    parser.add_argument("--memories", type=int, default=1_000_000)
+    parser.add_argument("--scopes", type=int, default=1000)
+    parser.add_argument("--large", type=int, default=100_000, help="memories in the large scope")
+    parser.add_argument("--searches", type=int, default=600, help="the last third are timed")
+    parser.add_argument("--bytes", action="store_true", help="stop the server, and weigh its files")
+    flags = parser.parse_args()
+    with store_folder(flags.storage_dir) as folder, SyncMemoryClient(storage_dir=folder) as client:
+        filler = Filler(client)
+        filler.fill({user_of(USUAL): USUAL})
+        if client.status().scopes == 1:
+            time_searches(client, USUAL, 3 * flags.searches)  # a new server is slow to warm up
+        filler.fill(sizes_of(flags.memories, flags.scopes, flags.large))
+        for size in (flags.large, 10 * USUAL, USUAL):
+            time_searches(client, size, flags.searches)
+        if flags.bytes:
+            memories = client.status().memories
+            client.engine.database.local.stop()  # until then, some pages are only in memory
+            files = Path(folder, "neo4j/data/databases/neo4j").rglob("*")
+            size = sum(path.stat().st_size for path in files if path.is_file())
+            print(f"{size / memories:,.0f} bytes a memory, without transaction logs")
 
 
 if __name__ == "__main__":
-    parser = parser_for(__doc__)
-    parser.add_argument("--large", type=int, default=100_000, help="memories in the large scope")
-    parser.add_argument("--scopes", type=int, default=1000)
-    parser.add_argument("--each", type=int, default=900, help="memories in each other scope")
-    flags = parser.parse_args()
-    sets = recall_sets(flags.data)
-    turns = one_long_history(sets, max(flags.large, 600))
-    queries = cycle(q["text"] for h in next(iter(sets.values())) for q in h["questions"])
-    with store_folder(flags.storage_dir) as folder, SyncMemoryClient(storage_dir=folder) as memory:
-
-        def show(label, user_id, seconds=6):
-            searched = p50(lambda: memory.search(next(queries), user_id), seconds)
-            listed = p50(lambda: memory.list(user_id, layers=["L0"], limit=20), 1)
-            added = p50(lambda: memory.add_raw(next(queries), user_id=user_id), 1)
-            print(f"{label}: search {searched:.1f}, list {listed:.1f}, add_raw {added:.1f} ms")
-
-        fill(memory, "small", turns[:600])
-        show("600 alone", "small", seconds=25)
-        synthetic = Synthetic(memory.engine.providers.embedder, [t["text"] for t in turns[:3000]])
-        with SyncMemoryClient(storage_dir=folder, embed=synthetic) as bulk:
-            rest = cycle(turns)
-            for number in range(flags.scopes):
-                fill(bulk, f"other-{number}", list(islice(rest, flags.each)))
-            fill(bulk, "large", turns)
-        show(f"{flags.large:,} in the scope", "large", seconds=12)
-        show(f"600 among {flags.scopes:,} others", "small")
-        files = Path(folder, "neo4j/data/databases/neo4j").rglob("*")
-        size = sum(path.stat().st_size for path in files if path.is_file())
-        print(f"{size / memory.status().memories:,.0f} bytes a memory, without transaction logs")
+    main()
