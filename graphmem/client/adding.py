@@ -29,17 +29,8 @@ class Adding(Operations):
     ) -> WriteResult:
         """Store a statement or a conversation, and judge each claim in it."""
         scope = self.engine.scope(user_id, app_id, agent_id)
-        batch = self.engine.batch(
-            scope,
-            content,
-            messages,
-            session_id,
-            memory_at,
-            request_id,
-            metadata,
-            workspace_id=workspace_id,
-            branch=branch,
-        )
+        said = content, messages, session_id, memory_at, request_id, metadata
+        batch = self.engine.batch(scope, *said, workspace_id=workspace_id, branch=branch)
         return self.engine.writer.add(batch, "now" if wait else "background")
 
     def add_raw(
@@ -54,12 +45,13 @@ class Adding(Operations):
         memory_at: Time | None = None,
         request_id: str | None = None,
         metadata: Metadata | None = None,
+        workspace_id: str | None = None,
+        branch: str | None = None,
     ) -> WriteResult:
         """Store turns without judging them. They are searchable at once."""
         scope = self.engine.scope(user_id, app_id, agent_id)
-        batch = self.engine.batch(
-            scope, content, messages, session_id, memory_at, request_id, metadata
-        )
+        said = content, messages, session_id, memory_at, request_id, metadata
+        batch = self.engine.batch(scope, *said, workspace_id=workspace_id, branch=branch)
         return self.engine.writer.add(batch, "later")
 
     def distill(

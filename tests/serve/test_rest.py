@@ -77,6 +77,12 @@ def test_a_list_is_paged_by_default(rest, scripted, user):
     assert len({memory["content"] for memory in first.json() + last.json()}) == 103
 
 
+def test_raw_turns_keep_their_workspace(rest, scripted, user):
+    place = {"workspace_id": "/src/shop", "branch": "main"}
+    added = ok(rest.post(MEMORIES + "raw", json={"user_id": user, "content": "Fix it.", **place}))
+    assert scripted.get(added["memory_id"]).metadata == place
+
+
 def test_the_context_block_can_be_sized(rest, user):
     add(rest, user, "My tea is oolong.")
     question = {"query": "My tea is oolong", "user_id": user}
