@@ -1,10 +1,8 @@
 """The MCP server as an object, for a program that serves it itself."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 from graphmem.client.awaited import MemoryClient
-from graphmem.inputs import checked_name
 from graphmem.integrations.person import check_client
 from graphmem.serve.access import Binding
 from graphmem.serve.listener import needing
@@ -27,9 +25,5 @@ def backend(
     check_client(client, settings)
     with needing("mcp"):
         from graphmem.serve.mcp import create_server
-    given = {"user_id": user_id, "app_id": app_id, "agent_id": agent_id}
-    for name in ("user_id", "agent_id"):
-        if given[name] is None:
-            given[name] = os.environ.get(f"GRAPHMEM_{name.upper()}") or None
-    pins = {name: checked_name(value, name) for name, value in given.items() if value is not None}
-    return create_server(client or MemoryClient(**settings), Binding(**pins, read_only=read_only))
+    binding = Binding.at_launch(read_only, user_id=user_id, app_id=app_id, agent_id=agent_id)
+    return create_server(client or MemoryClient(**settings), binding)

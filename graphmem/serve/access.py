@@ -29,6 +29,19 @@ class Binding:
     agent_id: str | None = None
     read_only: bool = False
 
+    @classmethod
+    def checked(cls, read_only: bool = False, **ids: object) -> "Binding":
+        pins = {name: checked_name(value, name) for name, value in ids.items() if value is not None}
+        return cls(**pins, read_only=read_only)
+
+    @classmethod
+    def at_launch(cls, read_only: bool, **ids: str | None) -> "Binding":
+        """GRAPHMEM_USER_ID and GRAPHMEM_AGENT_ID stand in for ids that are not given."""
+        for name in ("user_id", "agent_id"):
+            if ids.get(name) is None:
+                ids[name] = os.environ.get(f"GRAPHMEM_{name.upper()}") or None
+        return cls.checked(read_only, **ids)
+
     @property
     def pins(self) -> dict[str, str]:
         return {name: value for name in SCOPE_NAMES if (value := getattr(self, name)) is not None}
@@ -131,5 +144,4 @@ def _binding(entry: dict[str, Any]) -> Binding:
     read_only = entry.pop("read_only", "false")
     if read_only not in ("true", "false"):
         raise SettingsError("read_only must be true or false")
-    pins = {name: checked_name(value, name) for name, value in entry.items()}
-    return Binding(**pins, read_only=read_only == "true")
+    return Binding.checked(read_only == "true", **entry)

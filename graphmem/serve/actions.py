@@ -2,9 +2,9 @@
 
 import html
 import inspect
-import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Literal, get_args
 
 from attrs import define
@@ -12,11 +12,14 @@ from attrs import define
 from graphmem import limits
 from graphmem.client.operations import Messages
 from graphmem.errors import ConflictError, InvalidInputError, NotFoundError, StoreUnavailableError
-from graphmem.inputs import checked_count, checked_name, checked_text, fingerprint
+from graphmem.inputs import checked_count, checked_name, checked_text
 from graphmem.model import Layer, Memory, WriteResult
 from graphmem.ports import ClaimKind
 from graphmem.serve.access import Binding
+from graphmem.serve.arguments import Arguments
+from graphmem.serve.readable import verdict_name
 from graphmem.serve.service import Service, public_error
+from graphmem.serve.sessions import identified, turns_in
 from graphmem.text.secrets import redact_messages
 
 NAME = "graphmem"
@@ -39,10 +42,6 @@ _SNIPPET_CHARS = 700
 _NO_USER = "downcity"
 _SCOPE_KEYS = ("agent_id", "workspace_id", "session_id", "user_id", "organization_id")
 _TYPES = {"profile": "preference", "event": "episode", "procedure": "procedure", "turn": "document"}
-_ROLE = "(user|assistant|system|tool)"
-_SPEAKER = re.compile(
-    rf"^(?:#+ *{_ROLE} *:?\r?$|\[{_ROLE}\]:?|\**{_ROLE}\**[:：]\**)", re.IGNORECASE | re.MULTILINE
-)
 
 
 @define(slots=False)
@@ -139,9 +138,7 @@ class Actions:
         if (transcript is None) == (messages is None):
             raise InvalidInputError("give the session as transcript or as messages")
         session_id = checked_name(session_id or _checked(scope).get("session_id"), "session_id")
-        turns = _identified(
-            redact_messages(_turns_in(transcript) if messages is None else messages)
-        )
+        turns = identified(redact_messages(turns_in(transcript) if messages is None else messages))
         if max_messages is not None:
             turns = turns[-checked_count(max_messages, "max_messages", limits.BATCH_MESSAGES) :]
         result = self._add({**scope, "session_id": session_id}, {}, messages=turns)
@@ -193,6 +190,11 @@ class Actions:
                 items.append({"memory_id": memory.memory_id, "content": line, "citation": citation})
         return {"items": items[:max_items]}
 
+    def run(self, action: str, payload: Mapping[str, Any]) -> Answer:
+        """An action by its name, with a payload that is not yet checked."""
+        checked = arguments_of(action).checked(payload)
+        return {"success": True, "data": getattr(self, ACTIONS[action])(**checked)}
+
     def _call(self, name: str, scope: HostScope, **arguments: Any) -> Any:
         given, own = _checked(scope), self.binding
         default_app = self.service.client.settings.default_app_id
@@ -212,11 +214,9 @@ class Actions:
 
     def _add(self, scope: HostScope, notes: Mapping[str, Any], **said: Any) -> WriteResult:
         given = _checked(scope)
-        notes = {**notes, "workspace_id": given.get("workspace_id")}
+        place = {key: given.get(key) for key in ("session_id", "workspace_id")}
         metadata = {key: value for key, value in notes.items() if value is not None}
-        result: WriteResult = self._call(
-            "add", scope, session_id=given.get("session_id"), metadata=metadata, **said
-        )
+        result: WriteResult = self._call("add", scope, metadata=metadata, **place, **said)
         if not result.source_ids:
             raise InvalidInputError(
                 "nothing is left to store without system turns and recalled text"
@@ -224,8 +224,12 @@ class Actions:
         return result
 
 
-def payload_parameters(action: str) -> list[inspect.Parameter]:
-    return [*inspect.signature(getattr(Actions, ACTIONS[action])).parameters.values()][1:]
+@cache
+def arguments_of(action: str) -> Arguments:
+    if action not in ACTIONS:
+        raise NotFoundError(f"there is no such action; they are {', '.join(ACTIONS)}")
+    _self, *parameters = inspect.signature(getattr(Actions, ACTIONS[action])).parameters.values()
+    return Arguments(parameters)
 
 
 def _checked(scope: HostScope) -> dict[str, str]:
@@ -271,28 +275,6 @@ def _standing_for(result: WriteResult) -> str:
 
 
 def _summary(result: WriteResult) -> str:
-    verdicts = Counter(" + ".join(filter(None, [d.action, d.relation])) for d in result.decisions)
+    verdicts = Counter(map(verdict_name, result.decisions))
     counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
     return result.error or counts or "stored, with no new fact"
-
-
-def _turns_in(transcript: object) -> list[dict[str, str]]:
-    """Text with no speaker becomes a tool's turn, which is searchable and gives no facts."""
-    text = checked_text(transcript, "transcript", limits.BATCH_CHARS)
-    turns, role, start = [], "tool", 0
-    for found in _SPEAKER.finditer(text):
-        turns.append({"role": role, "content": text[start : found.start()].strip()})
-        role, start = "".join(found.groups("")).lower(), found.end()
-    turns.append({"role": role, "content": text[start:].strip()})
-    return [turn for turn in turns if turn["content"]]
-
-
-def _identified(turns: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Gives a turn with no id one made from its words, and from how often they came before."""
-    seen: Counter[str] = Counter()
-    for turn in turns:
-        if isinstance(turn, dict) and turn.get("id") is None:
-            words = fingerprint(str(turn.get("role")), str(turn.get("content")))
-            seen[words] += 1
-            turn["id"] = f"{words}-{seen[words]}"
-    return turns

@@ -7,14 +7,15 @@ from typing import Any
 from graphmem.serve import dual_mem
 from graphmem.serve.access import Binding
 from graphmem.serve.arguments import Arguments
-from graphmem.serve.service import PARAMETERS, SERVED, Service
+from graphmem.serve.operations import OPERATIONS
+from graphmem.serve.service import PARAMETERS, Service
 
 
 class Call:
     """`page` is the limit of a list whose caller gives none; `own` are the surface's arguments."""
 
     def __init__(self, name: str, page: int, own: tuple[Parameter, ...] = ()) -> None:
-        self.operation = SERVED[name]
+        self.operation = OPERATIONS[name]
         parameters = dict(PARAMETERS[name])
         self._defaults = {"limit": page} if "cursor" in parameters else {}
         for key, value in self._defaults.items():

@@ -1,6 +1,5 @@
 """What every HTTP request must pass, on the REST server and on the MCP one."""
 
-import ipaddress
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
@@ -9,6 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from graphmem.serve.access import UNBOUND, Binding, ForbiddenError, Tokens
+from graphmem.text.hosts import is_loopback
 
 BODY_BYTES = 8 * 1024 * 1024
 _BINDING = "graphmem.binding"
@@ -22,13 +22,6 @@ def failure(status: int, code: str, message: str, **further: str) -> JSONRespons
 def binding_of(scope: Scope) -> Binding:
     binding: Binding = scope.get(_BINDING, UNBOUND)
     return binding
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 class Guard:

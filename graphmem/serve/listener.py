@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from graphmem.errors import SettingsError
 from graphmem.serve.access import Tokens
+from graphmem.text.hosts import is_loopback
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -33,8 +34,6 @@ def add_listener_flags(parser: argparse.ArgumentParser, port: int) -> None:
 @contextmanager
 def bound(host: str, port: int, tokens: Tokens) -> Iterator[socket.socket]:
     """Takes the address before anything slow starts. It accepts no connection until `listen`."""
-    from graphmem.serve.guard import is_loopback
-
     if not 0 <= port <= 65535:
         raise SettingsError(f"--port must be from 0 to 65535, not {port}")
     try:

@@ -19,9 +19,9 @@ from graphmem.serve.access import UNBOUND, Binding, Tokens
 from graphmem.serve.calls import Call
 from graphmem.serve.compact import ITEMS, compact, fenced
 from graphmem.serve.guard import BODY_BYTES, Guard, binding_of
-from graphmem.serve.operations import to_json
+from graphmem.serve.operations import OPERATIONS, to_json
 from graphmem.serve.routes import PLACES
-from graphmem.serve.service import SERVED, Client, Service, public_error
+from graphmem.serve.service import Client, Service, public_error
 
 PAGE = 20
 PATH = "/mcp"
@@ -37,7 +37,9 @@ _INSTRUCTIONS = (
 def create_server(client: Client, binding: Binding = UNBOUND) -> Server[Any]:
     """With a `MemoryClient`, the store is opened by the first tool call, not by the handshake."""
     service = Service(client)
-    calls = {PLACES[name].tool: Call(name, PAGE) for name in SERVED if name not in _FOR_PROGRAMS}
+    calls = {
+        PLACES[name].tool: Call(name, PAGE) for name in OPERATIONS if name not in _FOR_PROGRAMS
+    }
 
     def held_to(context: ServerRequestContext[Any, Any]) -> Binding:
         request = context.request

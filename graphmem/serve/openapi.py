@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from graphmem.model import Hit, Memory
 from graphmem.results import Page, Routes, SearchResult
-from graphmem.serve.actions import ACTIONS, Actions
+from graphmem.serve.actions import ACTIONS, Actions, arguments_of
 from graphmem.serve.arguments import Arguments, members
 from graphmem.serve.calls import Call
 from graphmem.serve.routes import PLACES
@@ -31,7 +31,7 @@ _ERROR = {
 _ANSWER = {"type": "object", "properties": {"success": {"const": True}, "data": {"type": "object"}}}
 
 
-def document(calls: Mapping[str, Call], actions: Mapping[str, Arguments]) -> Schema:
+def document(calls: Mapping[str, Call]) -> Schema:
     shapes = _Shapes()
     paths: dict[str, Schema] = {}
     for name, call in calls.items():
@@ -44,9 +44,9 @@ def document(calls: Mapping[str, Call], actions: Mapping[str, Arguments]) -> Sch
             header = {"description": "The cursor of the next page, if any", "schema": _TEXT}
             entry["responses"]["200"]["headers"] = {CURSOR_HEADER: header}
         paths.setdefault(place.path, {})[place.method.lower()] = entry
-    for name, arguments in actions.items():
-        summary = (inspect.getdoc(getattr(Actions, ACTIONS[name])) or "").splitlines()[0]
-        entry = _entry(f"action_{name}", summary, _ANSWER) | _inputs(arguments, "POST", "")
+    for name, method in ACTIONS.items():
+        summary = (inspect.getdoc(getattr(Actions, method)) or "").splitlines()[0]
+        entry = _entry(f"action_{name}", summary, _ANSWER) | _inputs(arguments_of(name), "POST", "")
         paths[f"/v1/actions/{name}"] = {"post": entry}
     health = _entry("health", "Whether the server is up.", {"type": "object"})
     paths["/health"] = {"get": health | {"security": []}}

@@ -48,6 +48,7 @@ class Operation:
         return self.method(client, **arguments, **self.fixed)
 
 
+# REST serves every one, so none may take a path or a Cypher statement.
 OPERATIONS = {
     operation.name: operation
     for operation in [

@@ -25,10 +25,9 @@ def _lines(value: Any) -> Iterator[str]:
         case SearchResult():
             yield from _lines(value.hits)
         case Decision():
-            verdict = " + ".join(filter(None, [value.action, value.relation]))
             undone = ", undone" if value.undone else ""
             basis = f"{value.judge}, {value.probability:.2f}{undone}"
-            yield f"{verdict} ({basis})  verdict {value.verdict_id}"
+            yield f"{verdict_name(value)} ({basis})  verdict {value.verdict_id}"
         case WriteResult():
             turns, new, pending = len(value.source_ids), len(value.memories), len(value.pending)
             yield f"turns: {turns}  new memories: {new}  pending: {pending}"
@@ -74,6 +73,10 @@ def _memory(memory: Memory, chain: bool = True) -> Iterator[str]:
     for version in memory.evolution_chain if chain else []:
         if version.memory_id != memory.memory_id:
             yield f"    {version.status}, {period(version)}: {version.content}"
+
+
+def verdict_name(decision: Decision) -> str:
+    return " + ".join(filter(None, [decision.action, decision.relation]))
 
 
 def period(memory: Memory) -> str:

@@ -20,19 +20,19 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graphmem.errors import InvalidInputError, LimitError, NotFoundError
+from graphmem.errors import InvalidInputError, LimitError
 from graphmem.model import WriteResult
 from graphmem.results import Page, SearchResult
 from graphmem.serve import dual_mem
 from graphmem.serve.access import Tokens
-from graphmem.serve.actions import ACTIONS, Actions, payload_parameters
+from graphmem.serve.actions import Actions, arguments_of
 from graphmem.serve.arguments import Arguments, parsed_json
 from graphmem.serve.calls import Call
 from graphmem.serve.guard import BODY_BYTES, Guard, binding_of, failure
 from graphmem.serve.openapi import CURSOR_HEADER, document
-from graphmem.serve.operations import to_json
+from graphmem.serve.operations import OPERATIONS, to_json
 from graphmem.serve.routes import PLACES
-from graphmem.serve.service import SERVED, Client, Service, public_error
+from graphmem.serve.service import Client, Service, public_error
 
 PAGE = 100
 Handler = Callable[[Request, bytes], Response]
@@ -57,10 +57,9 @@ def create_app(client: Client, tokens: Tokens | None = None) -> Starlette:
     service = Service(client)
     calls = {
         name: Call(name, PAGE, (_MAX_TOKENS,) if operation.method_name == "search" else ())
-        for name, operation in SERVED.items()
+        for name, operation in OPERATIONS.items()
     }
-    actions = {name: Arguments(payload_parameters(name)) for name in ACTIONS}
-    pages = _public_pages(service, cache(lambda: document(calls, actions)))
+    pages = _public_pages(service, cache(lambda: document(calls)))
     handlers: dict[str, dict[str, Handler]] = defaultdict(dict)
     for path, page in pages.items():
         handlers[path]["GET"] = partial(_show, page)
@@ -68,7 +67,7 @@ def create_app(client: Client, tokens: Tokens | None = None) -> Starlette:
         place = PLACES[name]
         for path in {place.path, place.path.removesuffix("/")}:
             handlers[path][place.method] = partial(_operate, service, call)
-    handlers["/v1/actions/{action}"]["POST"] = partial(_act, service, actions)
+    handlers["/v1/actions/{action}"]["POST"] = partial(_act, service)
     app = Starlette(
         routes=[
             Route(path, _endpoint(handlers[path]), methods=[*handlers[path]])
@@ -163,13 +162,10 @@ def _operate(service: Service, call: Call, request: Request, body: bytes) -> Res
     return _json(plain, headers)
 
 
-def _act(service: Service, known: dict[str, Arguments], request: Request, body: bytes) -> Response:
+def _act(service: Service, request: Request, body: bytes) -> Response:
     name = request.path_params["action"]
-    if name not in known:
-        raise NotFoundError(f"there is no such action; they are {', '.join(known)}")
-    payload = known[name].checked(_given(request, body, known[name]))
-    actions = Actions(service, binding_of(request.scope))
-    return _json({"success": True, "data": getattr(actions, ACTIONS[name])(**payload)})
+    payload = _given(request, body, arguments_of(name))
+    return _json(Actions(service, binding_of(request.scope)).run(name, payload))
 
 
 def _show(page: Callable[[], Any], request: Request, body: bytes) -> Response:
@@ -185,8 +181,8 @@ def _public_pages(service: Service, openapi: Callable[[], Any]) -> dict[str, Cal
     tools = [
         {
             "name": place.tool,
-            "summary": SERVED[name].summary,
-            "effect": SERVED[name].effect,
+            "summary": OPERATIONS[name].summary,
+            "effect": OPERATIONS[name].effect,
             "http": {"method": place.method, "path": place.path},
         }
         for name, place in PLACES.items()

@@ -2,7 +2,8 @@
 
 from attrs import frozen
 
-from graphmem.serve.service import PARAMETERS, SERVED
+from graphmem.serve.operations import OPERATIONS
+from graphmem.serve.service import PARAMETERS
 
 _MEMORIES = "/v1/memories/"
 _PLACES = {
@@ -29,10 +30,10 @@ class Place:
 
 
 def _place(name: str) -> Place:
-    method = "GET" if SERVED[name].effect == "read" else "POST"
+    method = "GET" if OPERATIONS[name].effect == "read" else "POST"
     by_id = "memory_id" in PARAMETERS[name]
     path = f"{_MEMORIES}{{memory_id}}/{name}" if by_id else f"/v1/{name}/"
     return Place(*_PLACES.get(name, (method, path)), _TOOLS.get(name, f"memory_{name}"))
 
 
-PLACES = {name: _place(name) for name in SERVED}
+PLACES = {name: _place(name) for name in OPERATIONS}

@@ -3,9 +3,8 @@
 import logging
 import threading
 from collections.abc import Mapping
-from inspect import Parameter
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from attrs import evolve
 
@@ -29,20 +28,9 @@ CALLERS_ERRORS = (InvalidInputError, NotFoundError, ConflictError, ForbiddenErro
 _IDS = ("memory_id", "verdict_id")
 _MODEL_FAILED = "a model failed, and the server's log says why"
 _TURNS_PENDING = f"{_MODEL_FAILED}; distill resumes the pending turns"
-
-
-def _is_path(parameter: Parameter) -> bool:
-    return Path in (parameter.annotation, *get_args(parameter.annotation))
-
-
-SERVED = {
-    name: operation
-    for name, operation in OPERATIONS.items()
-    if operation.method_name != "cypher" and not any(map(_is_path, operation.parameters))
-}
 PARAMETERS = {
-    name: {p.name: p for p in operation.parameters if p.name != "progress"}
-    for name, operation in SERVED.items()
+    name: {parameter.name: parameter for parameter in operation.parameters}
+    for name, operation in OPERATIONS.items()
 }
 
 
@@ -77,7 +65,7 @@ class Service:
             logger.warning("searches will fail until this is put right: %s", error)
 
     def call(self, name: str, binding: Binding, /, **arguments: Any) -> Any:
-        operation = SERVED[name]
+        operation = OPERATIONS[name]
         if binding.read_only and operation.effect != "read":
             raise ForbiddenError(f"this access is read-only, so it cannot {name}")
         arguments = binding.applied(arguments, PARAMETERS[name])
@@ -114,7 +102,7 @@ class Service:
     def _list_scopes(self, binding: Binding, arguments: Mapping[str, Any]) -> list[ScopeSummary]:
         default = PARAMETERS["list_scopes"]["limit"].default
         limit = checked_count(arguments.get("limit", default), "limit", 10_000_000)
-        asked = Binding(**{name: arguments.get(name) for name in SCOPE_NAMES}, read_only=False)
+        asked = Binding(app_id=arguments.get("app_id"))
         rows = self._scopes(binding.narrowed(asked))[:limit]
         return [ScopeSummary(**row.data(*SCOPE_NAMES, "memory_count")) for row in rows]
 

@@ -102,6 +102,8 @@ def test_bad_payloads_are_answered_with_their_cause(act):
         "no such action": act("recall", query="a"),
         "user_id": act("search", query="a", user_id="bo"),
         "the limit is 20": act("search", query="a", max_results=21),
+        "include_evidence": act("search", query="a", include_evidence="false"),
+        "messages: expected a valid list": act("digest", session_id="s", messages=7),
         "scope must be": act("status", {"user": "bo"}),
         "memory_type": act("remember", content="a", memory_type="rumour"),
         "no memory has": act("revise", memory_id="../wiki/a", instruction="a"),

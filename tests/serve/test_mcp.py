@@ -111,4 +111,4 @@ def test_over_http_each_token_has_its_own_user(environment, scripted, user, tmp_
                 "My dog is Rex."
             ]
             assert asyncio.run(listed(url, "two", mode)) == []
-        assert httpx2.post(url, json={}).status_code == 403
+        assert httpx2.post(url, json={}, timeout=60).status_code == 403

@@ -11,8 +11,8 @@ from graphmem.integrations.person import Person
 from graphmem.serve.access import Binding
 from graphmem.serve.arguments import Arguments
 from graphmem.serve.compact import ITEMS, compact
-from graphmem.serve.operations import to_json
-from graphmem.serve.service import PARAMETERS, SERVED, Service, public_error
+from graphmem.serve.operations import OPERATIONS, to_json
+from graphmem.serve.service import PARAMETERS, Service, public_error
 from graphmem.text.secrets import redact
 
 # Each operation's tool, with the parameters that a model may set.
@@ -36,7 +36,7 @@ def schemas() -> list[dict[str, Any]]:
     return [
         {
             "name": f"memory_{name}",
-            "description": SERVED[name].summary,
+            "description": OPERATIONS[name].summary,
             "parameters": _arguments(name).schema(),
         }
         for name in _OFFERED

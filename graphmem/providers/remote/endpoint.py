@@ -1,6 +1,5 @@
 """A URL and a key from graphmem's settings, and an HTTP client that sends nothing else."""
 
-import ipaddress
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 from attrs import field, frozen
 
 from graphmem.errors import SettingsError
+from graphmem.text.hosts import is_loopback
 
 T = TypeVar("T")
 # Both SDKs insist on a key, and would look for one in their own variables. This is never sent.
@@ -49,19 +49,13 @@ class Endpoint:
                 }
             )
 
+        url = urlsplit(self.url)
         return make(
             follow_redirects=False,
             event_hooks={"request": [only_our_headers]},
             # HTTP_PROXY would show text that is meant for this machine to another.
-            trust_env=urlsplit(self.url).scheme == "https" or not self._is_local(),
+            trust_env=url.scheme == "https" or not is_loopback(url.hostname or ""),
         )
-
-    def _is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
 
 
 def _is_plain_url(url: str) -> bool:

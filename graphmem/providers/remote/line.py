@@ -101,7 +101,7 @@ class Line:
             return self._connection[0]
 
     def _failure(self, error: Exception) -> ProviderError:
-        if isinstance(error, TimeoutError) or type(error).__name__ == "APITimeoutError":
+        if isinstance(error, TimeoutError) or type(error).__name__.endswith("APITimeoutError"):
             return ProviderError(
                 f"{self.name} gave no answer within {self._timeout:g} s, retries included"
             )

@@ -11,7 +11,7 @@ from typing import Any
 from graphmem.client.sync import SyncMemoryClient
 from graphmem.errors import ProviderError
 from graphmem.serve.flags import settings_from
-from graphmem.serve.readable import period
+from graphmem.serve.readable import period, verdict_name
 from graphmem.store.local.server import LocalServer
 
 STORY = [
@@ -73,8 +73,8 @@ def _play(
         result = client.add(statement, user_id=user_id, memory_at=day)
         if result.error:
             raise ProviderError(result.error)
-        verdicts = [" + ".join(filter(None, [d.action, d.relation])) for d in result.decisions]
-        say(f"  {day}  {', '.join(verdicts):<17} {statement}")
+        verdicts = ", ".join(map(verdict_name, result.decisions))
+        say(f"  {day}  {verdicts:<17} {statement}")
     answers = []
     for question, as_of in QUESTIONS:
         best = client.search(question, user_id, as_of=as_of).hits[0]

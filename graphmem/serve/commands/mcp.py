@@ -2,14 +2,12 @@
 
 import argparse
 import asyncio
-import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from graphmem.client.awaited import MemoryClient
-from graphmem.inputs import checked_name
 from graphmem.serve import cli
 from graphmem.serve.access import SCOPE_NAMES, Binding, Tokens
 from graphmem.serve.flags import settings_from
@@ -22,12 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--transport", choices=["stdio", "streamable-http"], default="stdio")
     add_listener_flags(parser, 8765)
     for name in ("user", "agent"):
-        variable = f"GRAPHMEM_{name.upper()}_ID"
-        parser.add_argument(
-            f"--{name}-id",
-            default=os.environ.get(variable) or None,
-            help=f"hold every call to this {name}; default: {variable}",
-        )
+        meaning = f"hold every call to this {name}; default: GRAPHMEM_{name.upper()}_ID"
+        parser.add_argument(f"--{name}-id", help=meaning)
     parser.add_argument("--app-id", help="hold every call to this app")
     parser.add_argument("--read-only", action="store_true", help="offer no tool that writes")
 
@@ -36,8 +30,7 @@ def run(flags: argparse.Namespace) -> None:
     with needing("mcp"):
         from graphmem.serve.mcp import PATH, create_http_app, create_server, serve_stdio
     given = {name: getattr(flags, name) for name in SCOPE_NAMES}
-    pins = {name: checked_name(value, name) for name, value in given.items() if value is not None}
-    settings, binding = settings_from(flags), Binding(**pins, read_only=flags.read_only)
+    settings, binding = settings_from(flags), Binding.at_launch(flags.read_only, **given)
     if flags.transport == "stdio":
         with _opening(settings) as client:
             asyncio.run(serve_stdio(create_server(client, binding)))
