@@ -61,6 +61,7 @@ def test_senders_who_share_a_session_share_no_memory(host, scripted, user):
     for who, city, other in (
         (owner, "Oslo", "Lima"),
         ({}, "Oslo", "Lima"),
+        ({"channel": "webchat"}, "Oslo", "Lima"),
         (guest, "Lima", "Oslo"),
     ):
         block = host.search(asking("What is my city?", **who))["prependContext"]
@@ -72,12 +73,13 @@ def test_senders_who_share_a_session_share_no_memory(host, scripted, user):
     "context",
     [
         {"trigger": "heartbeat"},
+        {"channel": "telegram"},
         {"inputProvenance": {"kind": "inter_session"}},
         {"sessionKey": "agent:main:telegram:group:7"},
         {"sessionKey": "agent:main:dashboard:incognito-7"},
     ],
 )
-def test_rooms_incognito_and_the_hosts_own_runs_get_no_memory(host, scripted, user, context):
+def test_rooms_unknown_senders_and_the_hosts_own_runs_get_no_memory(host, scripted, user, context):
     scripted.add("My city is Oslo.", user_id=user)
     host.ingest(ended(said("user", "My city is Lima.", 0), **context))
     assert host.search(asking("What is my city?", **context)) is None

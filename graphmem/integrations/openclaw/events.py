@@ -16,6 +16,7 @@ _SHARED_OR_SECRET = re.compile(r":(?:group|channel|subagent|cron):|:incognito-")
 _HOST_TEXT = re.compile(
     r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)", re.DOTALL
 )
+_OPERATORS_CHANNELS = ("webchat", "tui")
 _ROLES = {"user": "user", "assistant": "assistant", "toolResult": "tool"}
 
 
@@ -63,9 +64,10 @@ class OpenClaw(HookHost):
             or _SHARED_OR_SECRET.search(context.get("sessionKey") or "")
         ):
             return None
-        if not context.get("senderId"):  # the operator, at the command line or the Control UI
-            return self.user_id
-        sender = f"{context.get('channel') or context.get('messageProvider')}:{context['senderId']}"
+        channel = context.get("channel") or context.get("messageProvider")
+        if not context.get("senderId"):  # on a messaging channel, that could be anyone
+            return self.user_id if not channel or channel in _OPERATORS_CHANNELS else None
+        sender = f"{channel}:{context['senderId']}"
         return self.user_id if sender in self.owners else sender
 
 
