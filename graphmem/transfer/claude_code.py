@@ -1,12 +1,14 @@
 """Reads a Claude Code transcript as OpenAI-style messages. Light, since the hook imports it."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from graphmem import limits
 from graphmem.errors import InvalidInputError
+from graphmem.text.secrets import redact
 
 Message = dict[str, Any]
 
@@ -25,17 +27,34 @@ _HOST_TAG = re.compile(
 _INTERRUPTED = "[Request interrupted by user"
 
 
-def read_messages(lines: Iterable[str | bytes]) -> Iterator[Message]:
-    """The messages of a transcript that may still be growing: a bad line is passed over."""
-    for line in lines:
-        try:
-            yield from messages_of(json.loads(line))
-        except (ValueError, RecursionError):
-            continue
+class Reader:
+    """Takes a transcript's lines in order. `prompt_id` is that of the last prompt so far.
+
+    A reply is named by its prompt and its words, and not by its line: a hook may be given it
+    before that line is written, and an import must still know it.
+    """
+
+    def __init__(self, prompt_id: str = "") -> None:
+        self.prompt_id = prompt_id
+
+    def messages_of(self, record: object) -> list[Message]:
+        """The messages on one line, each with `id` and `at`. Most kinds of line have none."""
+        messages = _messages_of(record)
+        for message in messages:
+            if message["role"] == "user":
+                self.prompt_id = message["id"]
+            elif message["role"] == "assistant" and "tool_calls" not in message:
+                message |= self.reply(message["content"])
+        return messages
+
+    def reply(self, text: str) -> Message:
+        text = text.strip().encode(errors="replace").decode()
+        # A hash of the text as written would let a password be guessed.
+        digest = hashlib.sha256(f"{self.prompt_id}\n{redact(text)}".encode()).hexdigest()
+        return {"id": f"reply-{digest[:24]}", "role": "assistant", "content": text}
 
 
-def messages_of(record: object) -> list[Message]:
-    """The messages on one line, each with `id` and `at`. Most kinds of line have none."""
+def _messages_of(record: object) -> list[Message]:
     if not isinstance(record, Mapping):
         raise InvalidInputError("a line of a transcript must be a JSON object")
     role = record.get("type")

@@ -1,4 +1,4 @@
-"""The paths that callers give."""
+"""Opens and replaces files. Light, since the hook imports it."""
 
 import os
 from collections.abc import Iterator
@@ -26,3 +26,24 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None
     with file:
         yield file
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
+    """A file that takes the name only once it is whole. A link stays a link."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InvalidInputError(f"cannot write {path}: it is not a regular file")
+        target = path.resolve()
+        draft = target.with_name(f".graphmem-{os.urandom(6).hex()}.partial")
+        draft.touch(mode, exist_ok=False)
+        try:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InvalidInputError(f"cannot write {path}: {error.strerror}") from None

@@ -82,12 +82,12 @@ def _format_of(record: Node) -> str | None:
 
 
 def _read_transcript(records: Iterable[Node], zone: tzinfo) -> Iterator[Said]:
-    workspaces: dict[str, str] = {}
+    reader, workspaces = claude_code.Reader(), dict[str, str]()
     for record in records:
         with record.blamed():
             if not record.has("type"):
                 raise record.error("a line of a Claude Code transcript is an object with a type")
-            for message in claude_code.messages_of(record.value):
+            for message in reader.messages_of(record.value):
                 at, session_id = time_in(message, zone, "at"), name_in(record.value, "sessionId")
                 # A session's shell wanders, and the folder that it began in is its project.
                 workspace = workspaces.setdefault(session_id, name_in(record.value, "cwd"))

@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from graphmem import ProviderError, SyncMemoryClient, limits
+from graphmem import ProviderError, limits
 from graphmem.integrations.claude_code import backend
 from graphmem.integrations.warm.captures import Queue
 from tests.hooks.conftest import turns
-from tests.scripted import ScriptedExtractor, ScriptedJudge
 
 
 @pytest.fixture
@@ -55,6 +54,29 @@ def test_a_reply_that_the_transcript_lacks_is_stored_now_and_not_again(
     session.say("assistant", "Port 8080.")
     host.ingest(session.event("Stop", last_assistant_message="Port 8080."))
     assert turns(scripted, user) == ["Which port?", "Port 8080.", "Again?", "Port 8080."]
+    assert scripted.import_file(session.path, user).added == 0
+
+
+def test_a_reply_waits_for_its_prompt_to_be_written(host, scripted, session, user):
+    host.ingest(session.event("Stop", last_assistant_message="Port 8080."))
+    session.say("user", "Which port?")
+    session.say("assistant", "Port 8080.")
+    host.ingest(session.event("SessionEnd"))
+    assert turns(scripted, user) == ["Which port?", "Port 8080."]
+
+
+def test_erased_turns_stay_erased_and_a_cursor_goes_with_its_transcript(
+    host, scripted, session, user
+):
+    session.say("user", "Which port?")
+    host.ingest(session.event("Stop", last_assistant_message="Port 8080."))
+    scripted.delete_bulk(user, confirm=True)
+    session.say("assistant", "Port 8080.")
+    host.ingest(session.event("SessionEnd"))
+    assert turns(scripted, user) == []
+    session.path.unlink()
+    host.ingest(session.event("SessionEnd"))
+    assert not any(host.folder.cursors.iterdir())
 
 
 def test_bad_half_written_and_rewritten_lines(host, scripted, session, user):
@@ -114,17 +136,18 @@ def test_tools_and_secrets_are_left_out(host, scripted, session, user):
     ]
 
 
-def test_coding_memory_binds_a_procedure_to_its_workspace(connection, session, user):
-    models = {"extractor": ScriptedExtractor(), "judge": ScriptedJudge()}
-    with SyncMemoryClient(**connection, **models, coding_enabled=True) as client:
-        host = backend(client=client, user_id=user)
-        fix_the_build(session)
-        host.ingest(session.event("Stop"))
-        [procedure] = client.list(user, kind="procedure")
-        assert "API_TOKEN=[redacted] make migrate" in procedure.content
-        everything = str([*turns(client, user), procedure.content, procedure.metadata])
-        assert "quokka" not in everything
-        assert "wombat" not in everything
-        ask = session.event("UserPromptSubmit", prompt="Fix the failing migration")
-        assert "API_TOKEN" in str(host.search(ask))
-        assert "API_TOKEN" not in str(host.search(ask | {"cwd": "/src/other"}))
+def test_coding_memory_binds_a_procedure_to_its_project(coding, session, user, monkeypatch):
+    host = backend(client=coding, user_id=user)
+    fix_the_build(session)
+    host.ingest(session.event("Stop"))
+    [procedure] = coding.list(user, kind="procedure")
+    assert "API_TOKEN=[redacted] make migrate" in procedure.content
+    everything = str([*turns(coding, user), procedure.content, procedure.metadata])
+    assert "quokka" not in everything
+    assert "wombat" not in everything
+    assert coding.import_file(session.path, user).added == 0
+    ask = session.event("UserPromptSubmit", prompt="Fix the failing migration")
+    assert "API_TOKEN" in str(host.search(ask))
+    assert "API_TOKEN" not in str(host.search(ask | {"cwd": "/src/other"}))
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", ask["cwd"])
+    assert "API_TOKEN" in str(host.search(ask | {"cwd": "/src/shop/db"}))

@@ -23,6 +23,11 @@ def folder(environment, monkeypatch, user):
     run_hook("stop")
 
 
+def address_in(folder):
+    """However long ago a busy process last touched it."""
+    return json.loads(folder.address_file.read_bytes())
+
+
 def has_ended(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -50,31 +55,32 @@ def test_turns_outlive_a_failed_start_and_both_hosts_share_a_process(
         assert run_hook("search", event=session.event("SessionStart")).stdout == ""
     wait_until(lambda: not folder.queued())
     assert turns(scripted, user) == ["I live in Oslo. My password is [redacted].", "Noted."]
-    answer = json.loads(run_hook("search", event=ask).stdout)
+    answer = json.loads(run_hook("search", "--wait=180", event=ask).stdout)
     assert "Oslo" in answer["hookSpecificOutput"]["additionalContext"]
 
-    address = folder.address()
+    address = address_in(folder)
     assert folder.address_file.stat().st_mode & 0o077 == folder.path.stat().st_mode & 0o077 == 0
     stranger = http.client.HTTPConnection("127.0.0.1", address["port"])
     stranger.request("GET", f"/v1/memories/?user_id={user}")
     assert stranger.getresponse().status in (401, 403)
     stranger.close()
 
-    openclaw.backend().install(tmp_path)
+    openclaw.backend(wait=180).install(tmp_path)
     fire(tmp_path, "agent_end", ended(said("user", "I have a cat called Miso.", 0)))
     wait_until(lambda: not folder.queued())
     outcome = fire(tmp_path, "before_prompt_build", asking("What is my cat called?"))
     assert "Miso" in outcome["result"]["prependContext"]
-    assert folder.address() == address
+    assert address_in(folder) == address
 
 
 def test_the_first_prompt_waits_for_a_cold_start_and_idleness_ends_it(folder, scripted, user):
     scripted.add("I live in Oslo.", user_id=user)
     folder.address_file.write_text("left by a process that was killed")
     os.utime(folder.address_file, (0, 0))
-    done = run_hook("search", "--wait=180", "--idle=3", event={"prompt": "Where do I live?"})
+    done = run_hook("search", "--wait=180", event={"prompt": "Where do I live?"})
     assert "Oslo" in done.stdout
-    pid = folder.address()["pid"]
+    pid = address_in(folder)["pid"]
+    os.utime(folder.last_use, (0, 0))
     wait_until(lambda: has_ended(pid))
     assert not folder.address_file.exists()
 
@@ -89,6 +95,7 @@ def test_bad_input_blocks_nothing(action, stdin):
 
 def test_bad_usage_does_not_exit_with_two():
     assert run_hook("search", "--limit=many").returncode == 1
+    assert "needs --host openclaw" in run_hook("status", "--owner=telegram:1").stderr
 
 
 def test_the_hook_imports_nothing_heavy():

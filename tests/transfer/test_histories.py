@@ -4,7 +4,6 @@ import zipfile
 import pytest
 
 from graphmem import ConflictError, InvalidInputError, NotFoundError, limits
-from graphmem.transfer.claude_code import read_messages
 from tests.scripted import contents
 
 OSLO = {"role": "user", "content": "My city is Oslo.", "at": "2024-01-05"}
@@ -145,9 +144,9 @@ def test_chatgpt_gives_the_branch_that_was_kept(scripted, user, write, tmp_path,
 def test_a_transcript_gives_only_what_was_said(scripted, user, write):
     assert scripted.import_file(write(TRANSCRIPT[:1]), user).added == 0
     assert scripted.import_file(write(TRANSCRIPT), user).format == "claude-code"
-    assert [(t.session_id, t.message_id, t.content) for t in turns(scripted, user)] == [
-        ("s1", "u3", "Format the code."),
-        ("s1", "u7", "Formatted."),
+    assert [(t.session_id, f"{t.memory_at:%T}", t.content) for t in turns(scripted, user)] == [
+        ("s1", "10:00:03", "Format the code."),
+        ("s1", "10:00:07", "Formatted."),
     ]
 
 
@@ -157,14 +156,6 @@ def test_with_coding_on_a_transcript_gives_a_procedure(coding, user, write):
     [procedure] = coding.list(user, kind="procedure")
     assert "make fmt" in procedure.content and procedure.metadata["workspace_id"] == "/srv/shop"
     assert not coding.profile(user)
-
-
-def test_a_growing_transcript_is_read_past_its_bad_lines():
-    lines = [*map(json.dumps, TRANSCRIPT), '{"type": "user"}', "7", '{"type": "us']
-    asked, called, result, _ = read_messages(lines)
-    assert (asked["id"], asked["at"]) == ("u3", "2025-03-01T10:00:03.000Z")
-    assert json.loads(called["tool_calls"][0]["function"]["arguments"]) == CALL["input"]
-    assert (result["role"], result["tool_call_id"]) == ("tool", "t1")
 
 
 def test_a_mem0_dump_keeps_its_users_apart(scripted, user, write):

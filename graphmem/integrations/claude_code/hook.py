@@ -37,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
     flag("--config-file", help="a YAML file of settings")
     flag("--limit", type=int, help="the most memories for one prompt")
     flag("--min-score", type=float, help="from 0 to 1")
-    flag("--wait", type=float, help="seconds that a prompt waits for a cold start")
+    flag("--wait", type=float, help="seconds that a prompt waits for its memories")
     flag("--idle", type=float, help="seconds without a hook after which the warm process stops")
     flag("--directory", default=None, help="where install writes")
     flag("--owner", dest="owners", action="append", help="OpenClaw: CHANNEL:SENDER that is you")
@@ -53,6 +53,8 @@ def main(words: Sequence[str] | None = None) -> int:
     package = options.pop("host").replace("-", "_")
     automatic = action in ("search", "ingest")
     try:
+        if "owners" in options and package != "openclaw":
+            raise InvalidInputError("--owner needs --host openclaw")
         host = import_module(f"graphmem.integrations.{package}").backend(**options)
         if automatic:
             if answer := getattr(host, action)(_event()):

@@ -8,9 +8,10 @@ import stat
 from pathlib import Path
 
 from graphmem.errors import SettingsError
-from graphmem.integrations.warm.folder import Json, replace_file
+from graphmem.integrations.warm.folder import Json
 from graphmem.integrations.warm.host import HookHost
 from graphmem.integrations.warm.installing import require_server, script
+from graphmem.transfer.files import replacing
 
 SKILL = Path(__file__).parents[1] / "SKILL.md"
 _ACTIONS = {
@@ -46,8 +47,7 @@ def uninstall(directory: str | Path | None) -> str:
 
 def _files(directory: str | Path | None) -> tuple[Path, Path]:
     folder = Path(directory or os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    # Resolved, so that a link into a dotfiles repository stays a link.
-    return (folder / "settings.json").resolve(), folder / "skills" / "graphmem" / "SKILL.md"
+    return folder / "settings.json", folder / "skills" / "graphmem" / "SKILL.md"
 
 
 def _without_our_hooks(path: Path) -> Json:
@@ -75,7 +75,8 @@ def _without_our_hooks(path: Path) -> Json:
 
 def _save(path: Path, settings: Json) -> None:
     mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o600
-    replace_file(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n", mode)
+    with replacing(path, mode) as file:
+        file.write(json.dumps(settings, indent=2, ensure_ascii=False).encode() + b"\n")
 
 
 def _skill_for(host: HookHost) -> str:

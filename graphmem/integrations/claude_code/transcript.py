@@ -7,9 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from graphmem.integrations.warm.folder import Json, replace_file, short_name
-from graphmem.text.secrets import redact
-from graphmem.transfer.claude_code import messages_of
+from graphmem.integrations.warm.folder import Json, write_json
+from graphmem.transfer.claude_code import Reader
 
 _LAG_SECONDS = 0.5
 _CHECKED_BYTES = 1024
@@ -27,40 +26,40 @@ class Transcript:
         saved = json.loads(cursor.read_bytes()) if cursor.exists() else {}
         self._offset: int = saved.get("offset", 0)
         self._checksum: int = saved.get("checksum", 0)
-        # Hashes of replies: those taken before their lines were written, and the latest.
-        self._early: list[str] = saved.get("early", [])
-        self._latest: str | None = saved.get("latest")
+        self._reader = Reader(saved.get("prompt_id", ""))
+        # The reply that was taken before its line was written. It may have been erased since.
+        self._early_id: str | None = saved.get("early_id")
 
     def read_new(self, last_reply: str | None) -> list[Said]:
         """Claude Code may run the hook before it has written the reply, which the event holds."""
         said, reply = self._read(), (last_reply or "").strip()
-        if not reply:
-            return said
-        wanted, deadline = short_name(reply), time.monotonic() + _LAG_SECONDS
-        while not (written := self._latest == wanted or _ends_with(said, reply)):
+        deadline = time.monotonic() + _LAG_SECONDS
+        while reply and not _ends_with(said, reply):
             if time.monotonic() > deadline:
-                break
+                return said + self._unwritten(reply, said)
             time.sleep(0.05)
             said += self._read()
-        if not written:
-            message_id = f"reply-{short_name(self._offset, redact(reply))}"
-            message = {"id": message_id, "role": "assistant", "content": reply, "at": time.time()}
-            said.append(Said(message, self._session_id, said[-1].branch if said else None))
-            self._early.append(wanted)
-        self._latest = wanted
         return said
+
+    def _unwritten(self, reply: str, said: list[Said]) -> list[Said]:
+        """If even its prompt is not written yet, the reply is left to the next hook."""
+        if not any(one.message["role"] == "user" for one in said):
+            return []
+        message: Json = self._reader.reply(reply) | {"at": time.time()}
+        self._early_id = message["id"]
+        return [said[-1]._replace(message=message)]
 
     def save_cursor(self) -> None:
         """Call once what was read is safe."""
-        place = {"offset": self._offset, "checksum": self._checksum}
-        replies = {"early": self._early, "latest": self._latest}
-        replace_file(self._cursor, json.dumps(place | replies))
+        place = {"path": str(self._path), "offset": self._offset, "checksum": self._checksum}
+        ids = {"prompt_id": self._reader.prompt_id, "early_id": self._early_id}
+        write_json(self._cursor, place | ids)
 
     def _read(self) -> list[Said]:
         said: list[Said] = []
         with suppress(FileNotFoundError), self._path.open("rb") as file:
             if self._checksum_before(file) != self._checksum:  # the file was rewritten
-                self._offset = 0
+                self._offset, self._reader = 0, Reader()
             file.seek(self._offset)
             for line in file:
                 try:
@@ -77,17 +76,20 @@ class Transcript:
         return zlib.crc32(file.read(self._offset - start))
 
     def _said_on(self, record: Json) -> list[Said]:
-        said = []
-        for message in messages_of(record):
-            reply = short_name(message["content"]) if message["role"] == "assistant" else None
-            if reply in self._early and "tool_calls" not in message:
-                self._early.remove(reply)
-                continue
-            self._latest = reply
-            # The line's own session, as `graphmem import` has it: a resumed one repeats old lines.
-            session_id = record.get("sessionId") or self._session_id
-            said.append(Said(message, session_id, record.get("gitBranch") or None))
-        return said
+        # The line's own session, as `graphmem import` has it: a resumed one repeats old lines.
+        return [
+            Said(message, record.get("sessionId") or self._session_id, record.get("gitBranch"))
+            for message in self._reader.messages_of(record)
+            if message["id"] != self._early_id
+        ]
+
+
+def drop_stale_cursors(cursors: Path) -> None:
+    """A cursor lasts as long as its transcript: without it, erased turns would be stored again."""
+    for cursor in cursors.glob("*.json"):
+        with suppress(FileNotFoundError):  # another session is ending too
+            if not Path(json.loads(cursor.read_bytes())["path"]).exists():
+                cursor.unlink()
 
 
 def _ends_with(said: list[Said], reply: str) -> bool:

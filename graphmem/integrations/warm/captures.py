@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graphmem.client.sync import SyncMemoryClient
 from graphmem.errors import ConflictError, InvalidInputError
-from graphmem.integrations.warm.folder import Json, WarmFolder, replace_file, short_name
+from graphmem.integrations.warm.folder import Json, WarmFolder, short_name, write_json
 
 logger = logging.getLogger("graphmem")
 RETRY_SECONDS = 60
@@ -33,7 +33,7 @@ def store(client: SyncMemoryClient, capture: Json, folder: WarmFolder) -> bool:
             if len(some) > 1:  # one bad message must not cost the others
                 return all([add([one]) for one in some])  # noqa: C419 (every one is tried)
             kept = folder.refused / f"{short_name(where, some)}.json"
-            replace_file(kept, json.dumps(capture | {"messages": some, "error": str(error)}))
+            write_json(kept, capture | {"messages": some, "error": str(error)})
             logger.warning("a message was refused, and is kept in %s: %s", kept, error)
             return True
 
@@ -59,6 +59,7 @@ class Queue:
         for path in self._folder.queued():
             if time.monotonic() < self._not_before.get(path, 0):
                 continue
+            self._not_before.pop(path, None)
             try:
                 if store(self._client, json.loads(path.read_bytes()), self._folder):
                     path.unlink()

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import platformdirs
 
+from graphmem.transfer.files import replacing
+
 Json = dict[str, Any]
 
 # A dead process's port may be another program's by now, so an address counts only while its
@@ -17,15 +19,9 @@ Json = dict[str, Any]
 _ADDRESS_SECONDS = 5
 
 
-def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
-    """Whole or not at all, whoever else is writing it."""
-    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.draft")
-    draft.touch(mode)
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+def write_json(path: Path, value: Json) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value).encode())
 
 
 def short_name(*parts: object) -> str:
@@ -106,7 +102,7 @@ class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
 
     def enqueue(self, capture: Json) -> None:
         name = f"{time.time_ns()}-{os.urandom(4).hex()}.json"
-        replace_file(self.queue / name, json.dumps(capture))
+        write_json(self.queue / name, capture)
 
     def queued(self) -> list[Path]:
         return sorted(self.queue.glob("*.json"))

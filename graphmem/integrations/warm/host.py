@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphmem.errors import SettingsError
+from graphmem.integrations.prompts import query_for
 from graphmem.integrations.warm.folder import Json, WarmFolder
 from graphmem.integrations.warm.link import WarmProcess
+from graphmem.text.secrets import redact_messages
 
 if TYPE_CHECKING:
     from graphmem.client.sync import SyncMemoryClient
-
-# A long prompt is mostly something pasted, with the request at one end.
-_QUERY_END_CHARS = 1000
-_MARGIN_CHARS = 10_000
 
 
 class HookHost:
@@ -69,7 +67,7 @@ class HookHost:
 
     def recall(self, prompt: str, user_id: str, workspace_id: str | None) -> str:
         """The context block for a prompt, or "". Every agent's memories are searched."""
-        if not (query := _query(prompt)):
+        if not (query := query_for(prompt)):
             return ""
         search: Json = {"query": query, "user_id": user_id, **self._ranking}
         if self.client is None:
@@ -86,8 +84,6 @@ class HookHost:
         workspace_id: str | None,
         branch: str | None = None,
     ) -> None:
-        from graphmem.text.secrets import redact_messages
-
         capture: Json = {
             "messages": redact_messages(messages),
             "scope": {"user_id": user_id, "agent_id": self.agent_id, "session_id": session_id},
@@ -101,14 +97,3 @@ class HookHost:
             from graphmem.integrations.warm.captures import store
 
             store(self.client, capture, self.folder)
-
-
-def _query(prompt: str) -> str:
-    from graphmem.text.secrets import redact
-
-    def ends(text: str, size: int) -> str:
-        return text if len(text) <= 2 * size else f"{text[:size]}\n{text[-size:]}"
-
-    # The embedder may be remote. Cut wide first, so that a secret keeps the words that mark it.
-    query = ends(redact(ends(prompt.strip(), _MARGIN_CHARS)), _QUERY_END_CHARS)
-    return query.encode(errors="replace").decode()

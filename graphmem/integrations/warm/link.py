@@ -6,12 +6,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from graphmem.errors import StoreUnavailableError
 from graphmem.integrations.warm.folder import Json, WarmFolder
 
-_ANSWER_SECONDS = 5
+_LEAST_ANSWER_SECONDS = 5
 
 
 class WarmProcess:
@@ -21,11 +22,13 @@ class WarmProcess:
 
     def recall(self, search: Json, workspace_id: str | None) -> str:
         self.folder.last_use.touch()
+        deadline = time.monotonic() + self._wait
+        ask = partial(self._search, search, workspace_id, deadline)
         try:
-            return self._search(self.folder.address() or self._await_start(), search, workspace_id)
+            return ask(self.folder.address() or self._await_start(deadline))
         except ConnectionError:  # it ended a moment ago
             self.folder.address_file.unlink(missing_ok=True)
-            return self._search(self._await_start(), search, workspace_id)
+            return ask(self._await_start(deadline))
 
     def capture(self, capture: Json) -> None:
         """Returns once the turns are on disk, whether or not the process is up."""
@@ -50,9 +53,9 @@ class WarmProcess:
                 start_new_session=True,
             )
 
-    def _await_start(self) -> Json:
+    def _await_start(self, deadline: float) -> Json:
         folder, process = self.folder, self._spawn()
-        deadline = time.monotonic() + (0 if folder.waited_in_vain.exists() else self._wait)
+        deadline = 0 if folder.waited_in_vain.exists() else deadline
         while process.poll() is None and time.monotonic() < deadline and not folder.address():
             time.sleep(0.05)
         if address := folder.address():
@@ -61,14 +64,15 @@ class WarmProcess:
         raise StoreUnavailableError(f"memory is not ready; see {folder.log}")
 
     @staticmethod
-    def _search(address: Json, search: Json, workspace_id: str | None) -> str:
+    def _search(search: Json, workspace_id: str | None, deadline: float, address: Json) -> str:
         if address["coding_enabled"] and workspace_id:
             search = search | {"workspace_id": workspace_id}
         headers = {
             "Authorization": f"Bearer {address['token']}",
             "Content-Type": "application/json",
         }
-        connection = http.client.HTTPConnection("127.0.0.1", address["port"], _ANSWER_SECONDS)
+        timeout = max(_LEAST_ANSWER_SECONDS, deadline - time.monotonic())
+        connection = http.client.HTTPConnection("127.0.0.1", address["port"], timeout)
         try:
             connection.request("POST", "/v1/memories/search", json.dumps(search).encode(), headers)
             response = connection.getresponse()

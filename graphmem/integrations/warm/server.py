@@ -1,6 +1,5 @@
 """The warm process: the REST API on a private port, and a thread that stores the queue."""
 
-import json
 import logging
 import os
 import secrets
@@ -16,7 +15,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from graphmem.errors import GraphMemError
-from graphmem.integrations.warm.folder import WarmFolder, replace_file
+from graphmem.integrations.warm.folder import WarmFolder, write_json
 from graphmem.integrations.warm.installing import require_server
 from graphmem.serve.access import Binding, Tokens
 from graphmem.serve.listener import bound, listen
@@ -37,8 +36,7 @@ def main(folder: WarmFolder, idle: float) -> None:
     if not _take_over(lock, folder):
         return
     folder.address_file.unlink(missing_ok=True)
-    if folder.log.stat().st_size > _LOG_BYTES:
-        os.truncate(folder.log, 0)
+    _trim_log(folder)
     try:
         require_server()
         from graphmem.client.sync import SyncMemoryClient
@@ -49,6 +47,11 @@ def main(folder: WarmFolder, idle: float) -> None:
         logger.error("cannot start: %s", error)
     finally:
         lock.release()
+
+
+def _trim_log(folder: WarmFolder) -> None:
+    if folder.log.stat().st_size > _LOG_BYTES:
+        os.truncate(folder.log, 0)
 
 
 def _take_over(lock: FileLock, folder: WarmFolder) -> bool:
@@ -86,19 +89,20 @@ def _serve(
         with suppress(OSError, GraphMemError):
             while (
                 not ending.wait(_TICK_SECONDS)
-                and time.time() - max(ready, folder.last_use.stat().st_mtime) < idle
+                and time.time() - folder.last_use.stat().st_mtime < idle
                 and Settings.load() == client.settings  # the next hook starts with the new ones
             ):
                 os.utime(folder.address_file)
+                _trim_log(folder)
         folder.address_file.unlink(missing_ok=True)
         if not ending.is_set():
             signal.raise_signal(signal.SIGTERM)
 
     address = {"port": listener.getsockname()[1], "token": token, "pid": os.getpid()}
     address["coding_enabled"] = client.settings.coding_enabled
-    replace_file(folder.address_file, json.dumps(address))
+    folder.last_use.touch()  # a slow start is not idleness
+    write_json(folder.address_file, address)
     folder.waited_in_vain.unlink(missing_ok=True)
-    ready = time.time()
     threads = [threading.Thread(target=job) for job in (store_captures, keep_address_fresh)]
     for thread in threads:
         thread.start()
