@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from attrs import frozen
@@ -11,6 +13,7 @@ from graphmem import limits
 from graphmem.client.operations import Messages
 from graphmem.client.sync import SyncMemoryClient
 from graphmem.errors import GraphMemError, InvalidInputError
+from graphmem.integrations.prompts import query_for
 from graphmem.model import Hit, Memory, WriteResult
 from graphmem.serve.service import Client
 from graphmem.text.secrets import redact_messages
@@ -42,12 +45,15 @@ class Person:
             "agent_ids": None if self.agent_id is None else [self.agent_id],
         }
 
+    @property
+    def _workspace(self) -> str | None:
+        return str(Path.cwd()) if self.client.settings.coding_enabled else None
+
     def recall(self, prompt: str, limit: int = 10) -> Sequence[Hit]:
         """What bears on a prompt of any length, or nothing if no memory does."""
-        query = without_context_blocks(prompt).strip()[: limits.QUERY_CHARS]
-        if not query:
+        if not (query := query_for(without_context_blocks(prompt))):
             return []
-        found = self.client.search(query, limit=limit, **self.reading)
+        found = self.client.search(query, limit=limit, workspace_id=self._workspace, **self.reading)
         return found.hits if found.relevant else []
 
     def standing(self) -> Sequence[Memory]:
@@ -58,6 +64,27 @@ class Person:
         if isinstance(messages, list | tuple):
             messages = redact_messages(map(_without_our_blocks, messages))
         return self.client.add(messages=messages, **self.writing, **options)
+
+    def record_turn(
+        self, asked: Messages, reply: str, transcript: Messages, **options: Any
+    ) -> WriteResult:
+        """With coding memory, the tool calls that end `transcript` are stored too."""
+        steps = _tool_steps(transcript) if self._workspace else []
+        messages = [*asked, *steps, {"role": "assistant", "content": reply}]
+        return self.record(messages, workspace_id=self._workspace, wait=False, **options)
+
+
+def _tool_steps(transcript: Messages) -> list[dict[str, Any]]:
+    """The calls and results since the last prompt. Output is cut, so that it costs no turn."""
+    steps = []
+    for message in takewhile(lambda one: one.get("role") != "user", reversed(transcript)):
+        if message.get("role") == "tool":
+            output = str(message.get("content") or "")[: limits.MESSAGE_CHARS // 2]
+            call_id = message.get("tool_call_id")
+            steps.append({"role": "tool", "content": output, "tool_call_id": call_id})
+        elif calls := message.get("tool_calls"):
+            steps.append({"role": "assistant", "tool_calls": calls})
+    return steps[::-1]
 
 
 def check_client(client: object, settings: Mapping[str, Any]) -> None:

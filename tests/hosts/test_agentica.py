@@ -122,6 +122,19 @@ def test_hooks_recall_on_every_turn_and_store_each_once(
     assert "Perth" not in str(contents(scripted.list(user)))
 
 
+def test_with_coding_memory_a_run_gives_a_procedure(agent_of, chat, coding, user, tmp_path):
+    def terminal(command: str) -> str:
+        """Run a command."""
+        return "3 files changed"
+
+    workspace = get_agentica_memory_backend(user_id=user, client=coding, workspace_dir=tmp_path)
+    chat.script.append(("terminal", {"command": "make fmt"}))
+    agent_of(workspace, tools=[terminal]).run_sync("Format the code.", hooks=workspace.hooks)
+    coding.flush()
+    [procedure] = coding.list(user, kind="procedure")
+    assert "make fmt" in procedure.content and procedure.metadata["workspace_id"] == str(tmp_path)
+
+
 def test_of_a_transcript_only_the_new_messages_are_stored(agent_of, workspace, scripted, user):
     turns = [("user", "Old."), ("assistant", "Older."), ("user", "My cat is Miso.")]
     messages = [{"role": role, "content": content} for role, content in turns]

@@ -51,6 +51,37 @@ def test_turns_are_stored_in_order_redacted_and_recalled(start, scripted, user):
     assert facts == {"My home is Graz.": "s2", "The password is [redacted].": "s2"}
 
 
+def test_a_prompt_reaches_the_embedder_without_its_secrets(start, scripted, monkeypatch):
+    provider, search, queries = start(), scripted.search, []
+    monkeypatch.setattr(
+        scripted, "search", lambda q, *a, **k: queries.append(q) or search(q, *a, **k)
+    )
+    provider.prefetch("Log in. The password is hunter2x.")
+    assert queries[-1] == "Log in. The password is [redacted]."
+
+
+@pytest.mark.parametrize("name", ["scripted", "coding"])
+def test_tool_calls_are_stored_only_for_coding_memory(name, request, user, tmp_path, monkeypatch):
+    def run(task, command):
+        function = {"name": "terminal", "arguments": json.dumps({"command": command})}
+        return [
+            {"role": "user", "content": task},
+            {"role": "assistant", "tool_calls": [{"id": command, "function": function}]},
+            {"role": "tool", "tool_call_id": command, "content": "My job is done."},
+        ]
+
+    client = request.getfixturevalue(name)
+    provider = hermes.backend(client=client, user_id=user)
+    provider.initialize("s1")
+    so_far = [*run("Lint the code.", "make lint"), *run("Format the code.", "make fmt")]
+    provider.sync_turn("Format the code.", "Formatted.", messages=so_far)
+    provider.shutdown()
+    assert "make lint" not in str(said(client, user)) and not client.profile(user)
+    assert ("make fmt" in provider.prefetch("Format the code.")) == (name == "coding")
+    monkeypatch.chdir(tmp_path)
+    assert "make fmt" not in provider.prefetch("Format the code.")
+
+
 def test_sync_returns_while_the_store_is_busy(start, scripted, user, monkeypatch):
     provider, free, add = start(), threading.Event(), scripted.add
     monkeypatch.setattr(scripted, "add", lambda **given: free.wait(30) and add(**given))

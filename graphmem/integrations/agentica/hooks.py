@@ -27,10 +27,11 @@ class MemoryHooks(RunHooks):
         archived = agent.enable_long_term_memory and agent.long_term_memory_config.auto_archive
         if archived and agent.workspace is self._workspace:
             return  # agentica's own hook stores this turn
-        reply = {"role": "assistant", "content": output if isinstance(output, str) else ""}
+        asked, reply = _new_messages(agent.run_input), output if isinstance(output, str) else ""
+        run = [message.to_model_dict() for message in agent.run_response.messages or ()]
         with never_failing("store a turn"):
-            await self._workspace.memory.add_messages(
-                [*_new_messages(agent.run_input), reply], session_id=agent.session_id, wait=False
+            await self._workspace.memory.run(
+                lambda person: person.record_turn(asked, reply, run, session_id=agent.session_id)
             )
 
 

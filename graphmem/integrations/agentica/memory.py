@@ -35,11 +35,8 @@ class AgenticaMemory:
         **settings: Any,
     ) -> None:
         check_client(client, settings)
-        self.user_id, self.app_id, self.agent_id = (
-            checked_name(user_id, "user_id"),
-            app_id,
-            agent_id,
-        )
+        self.user_id = checked_name(user_id, "user_id")
+        self.app_id, self.agent_id = app_id, agent_id
         self.client = client or MemoryClient(**settings)
         self._owns_client = client is None
 

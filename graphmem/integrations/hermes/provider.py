@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from graphmem.client.awaited import MemoryClient
+from graphmem.client.operations import Messages
 from graphmem.errors import SettingsError
 from graphmem.integrations.hermes import tools
 from graphmem.integrations.hermes.backlog import Backlog
@@ -125,14 +126,17 @@ class GraphMemProvider:
         """Nothing: the next turn's own words make the better query."""
 
     def sync_turn(
-        self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any
+        self,
+        user_content: str,
+        assistant_content: str,
+        *,
+        session_id: str = "",
+        messages: Messages | None = None,
+        **_: Any,
     ) -> None:
-        messages = [
-            {"role": "user", "content": own_words(user_content, self._sender_name)},
-            {"role": "assistant", "content": assistant_content},
-        ]
-        options = self._fixed_now(session_id)
-        self._write(lambda person: person.record(messages, wait=False, **options))
+        asked = [{"role": "user", "content": own_words(user_content, self._sender_name)}]
+        so_far, options = list(messages or ()), self._fixed_now(session_id)
+        self._write(lambda person: person.record_turn(asked, assistant_content, so_far, **options))
 
     def on_memory_write(
         self, action: str, target: str, content: str, metadata: Mapping[str, Any] | None = None
