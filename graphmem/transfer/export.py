@@ -1,23 +1,21 @@
 """Writes scopes to a file, a page at a time."""
 
 import json
-import os
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, get_args
+from typing import Any, get_args
 
 from attrs import asdict
 from tqdm import tqdm
 
 from graphmem.errors import InvalidInputError, StoreError
 from graphmem.inputs import Scope
-from graphmem.store.database import Database, Run
+from graphmem.store.database import LONGEST_HOLD_SECONDS, Database, Run
 from graphmem.store.schema import open_store, require_embedder
 from graphmem.transfer import records
+from graphmem.transfer.files import replacing
 from graphmem.transfer.records import End, Header, Record, ScopeRecord, line_of, record_of
 from graphmem.transfer.reports import Exported
 
@@ -58,10 +56,12 @@ def export(
         return written, held
 
     progress = tqdm(desc="Exporting", unit=" memories", delay=1)
-    with _replacing(path) as file, progress as bar:
+    with replacing(path) as file, progress as bar:
         file.write(line_of(header))
         for scope in scopes:
-            written, held = database.writing(partial(write_scope, scope, file.tell()))
+            written, held = database.writing(
+                partial(write_scope, scope, file.tell()), seconds=LONGEST_HOLD_SECONDS
+            )
             lines, found, memories = lines + written, found + bool(written), memories + held
         # Re-embedding takes no scope's lock, and would have mixed two models' vectors.
         require_embedder(open_store(database, embedder), embedder)
@@ -73,6 +73,7 @@ def _records(run: Run, scope: Scope, state: Any) -> Iterator[Record]:
     """Each goes through the import's checks, so that no backup turns out unreadable later."""
     patterns = [records.NotedPattern(*json.loads(entry)) for entry in state["ledger"] or []]
     yield ScopeRecord(**asdict(scope), arrivals=state["arrivals"], patterns=patterns)
+    yield from (record_of("erased", dict(row)) for row in run("transfer/erased", scope=scope.key))
     page = partial(
         run,
         "transfer/page",
@@ -95,23 +96,3 @@ def _records(run: Run, scope: Scope, state: Any) -> Iterator[Record]:
             except InvalidInputError as error:
                 raise StoreError(f"memory {memory_id} cannot be exported: {error}") from None
         rows = page(after=rows[-1]["place"]) if len(rows) == PAGE else []
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that takes the name only once it is whole."""
-    try:
-        if path.exists() and not path.is_file():
-            raise InvalidInputError(f"cannot write {path}: it is not a regular file")
-        target = path.resolve()
-        handle, name = tempfile.mkstemp(".partial", ".graphmem-", target.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            Path(name).replace(target)
-        finally:
-            Path(name).unlink(missing_ok=True)
-    except OSError as error:
-        raise InvalidInputError(f"cannot write {path}: {error.strerror}") from None

@@ -205,7 +205,7 @@ def test_a_failed_export_leaves_the_old_file(scripted, user, backup, monkeypatch
     def full(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(export.os, "fsync", full)
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(InvalidInputError, match="No space left"):
         scripted.export(backup, user)
     assert backup.read_bytes() == old
