@@ -79,7 +79,9 @@ def by_rest(url: str) -> Iterator[Call]:
         result = response.json()
         return {"memories": result} if name == "list" else result
 
-    with httpx2.Client(base_url=url, timeout=600, trust_env=False) as http:
+    # The server closes a connection after five idle seconds, perhaps just as it is reused.
+    limits = httpx2.Limits(keepalive_expiry=2)
+    with httpx2.Client(base_url=url, timeout=600, limits=limits, trust_env=False) as http:
         yield call
 
 
