@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -34,7 +35,20 @@ def eventually(condition, seconds=90):
     return condition()
 
 
-def test_one_private_server_is_shared_revived_and_stopped(folder):
+def fill_the_disk_and_free_it(client, server, monkeypatch):
+    # Filling a disk takes privileges. Neo4j fails in the same way if no file may grow.
+    server.rlimit(psutil.RLIMIT_FSIZE, (1, 1))
+    say = partial(client.add_raw, "Hello again.", user_id="ana", request_id="again")
+    with monkeypatch.context() as full:
+        full.setattr("graphmem.store.local.server.ROOM_BYTES", 1 << 60)
+        full.setattr("graphmem.store.database.RETRY_SECONDS", 0.01)
+        for call in (say, client.status):
+            with pytest.raises(StoreUnavailableError, match=r"disk .* is full"):
+                call()
+    say()
+
+
+def test_one_private_server_is_shared_outlives_a_full_disk_and_is_stopped(folder, monkeypatch):
     command = [sys.executable, "-c", COLD_START, folder]
     starters = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
     with SyncMemoryClient(
@@ -50,8 +64,8 @@ def test_one_private_server_is_shared_revived_and_stopped(folder):
         assert files.password_file.stat().st_mode & 0o077 == files.home.stat().st_mode & 0o077 == 0
         assert files.password_file.read_text() not in " ".join(server.cmdline())
 
-        server.kill()
-        assert len(client.search("hello", "ana").hits) == 3
+        fill_the_disk_and_free_it(client, server, monkeypatch)
+        assert len(client.search("hello", "ana").hits) == 4
         time.sleep(5)
         assert files.running()
     assert eventually(lambda: not files.running())

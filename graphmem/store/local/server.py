@@ -58,13 +58,10 @@ class LocalServer:
 
     def replace(self, broken_uri: str) -> Running:
         """Restart a server that has stopped working, unless another client already has."""
-        running, pinned = self.folder.running(), self.folder.pin.exists()
+        running = self.folder.running()
         if running and running.uri == broken_uri:
-            stop_process(running.pid)
-        running = self.start()
-        if pinned:
-            self.keep_running()
-        return running
+            stop_process(running.pid, grace=0)  # its shutdown may hang; its log has every commit
+        return self.start()
 
     def _require_room(self) -> None:
         if shutil.disk_usage(self.folder.home).free < ROOM_BYTES:

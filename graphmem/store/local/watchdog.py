@@ -16,13 +16,13 @@ from graphmem.store.local.state import Running, ServerFolder
 STOP_SECONDS = 60
 
 
-def stop_process(pid: int) -> None:
+def stop_process(pid: int, grace: float = STOP_SECONDS) -> None:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
         process.terminate()
-        deadline = time.monotonic() + STOP_SECONDS
+        deadline = time.monotonic() + grace
         while process.status() != psutil.STATUS_ZOMBIE:
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 process.kill()
             time.sleep(0.05)
 
