@@ -89,7 +89,12 @@ class LocalModel:
     def load(self) -> Exported:
         with _lock_for(self.folder):
             self.fetch()
-            return _load(self.folder)
+            try:
+                return _load(self.folder)
+            except Exception:  # damaged, as by a power cut; the libraries raise nothing narrower
+                with FileLock(self.folder.with_suffix(".lock")):
+                    self._export()
+                return _load(self.folder)
 
     def _export(self) -> None:
         from tqdm import tqdm
@@ -98,16 +103,17 @@ class LocalModel:
             shutil.rmtree(unfinished, ignore_errors=True)
         draft = self.folder.with_suffix(f".draft{os.getpid()}")
         draft.mkdir()
+        modules = [f"{__package__}.tethered", f"{__package__}.export"]
         name, arguments = self.name, [self.kind, self.name, self.revision, str(draft)]
         form = "{desc}: {elapsed}" if sys.stderr.isatty() else "{desc}"
         with (
             self.folder.with_suffix(".log").open("wb") as log,
             tqdm(desc=f"Downloading and preparing {name} (once)", bar_format=form) as bar,
             subprocess.Popen(
-                [sys.executable, "-m", "graphmem.providers.local.export", *arguments],
+                [sys.executable, "-m", *modules, *arguments],
                 cwd=Path(__file__).parents[3],
                 env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,  # it ends when this closes, even if we are killed
                 stdout=log,
                 stderr=log,
             ) as process,
@@ -117,11 +123,15 @@ class LocalModel:
                 if sys.stderr.isatty():
                     bar.refresh()
         if process.returncode:
+            shutil.rmtree(draft, ignore_errors=True)
             lines = Path(log.name).read_text(errors="replace").strip().splitlines()
+            killed = process.returncode < 0
+            cause = "it was killed, perhaps for lack of memory" if killed else " ".join(lines[-3:])
             raise ProviderError(
-                f"cannot prepare the model {name!r}: {' '.join(lines[-3:])} (see {log.name}; "
+                f"cannot prepare the model {name!r}: {cause} (see {log.name}; "
                 "`graphmem fetch` prepares the models while you are online)"
             )
+        shutil.rmtree(self.folder, ignore_errors=True)
         draft.rename(self.folder)
 
 
