@@ -4,7 +4,7 @@ import difflib
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import attrs
@@ -118,6 +118,8 @@ def _convert(key: str, value: object) -> Any:
     try:
         if isinstance(value, list | dict):
             raise TypeError("keys are flat, with one value each")
+        if get_origin(wanted) is Literal and value not in get_args(wanted):
+            raise ValueError(f"must be {' or '.join(get_args(wanted))}, not {value!r}")
         return _converter.structure(value, wanted)
     except Exception as error:
         raise SettingsError(f"{key}: {error}") from None

@@ -36,7 +36,7 @@ def test_a_password_stays_text_and_out_of_repr(file, encoding):
     ("text", "cause"),
     [
         ("storge_dir: x", "did you mean 'storage_dir'"),
-        ("mode: fast", "mode"),
+        ("mode: DUAL", "mode: must be system1 or dual, not 'DUAL'"),
         ("timezone: Mars/Olympus", "IANA"),
         ("llm_timeout: soon", "llm_timeout"),
         ("llm_model: {a: b}", "flat"),
