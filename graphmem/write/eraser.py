@@ -112,7 +112,7 @@ class Eraser:
             echoes=[
                 {
                     "statement": version.statement,
-                    "keywords": keywords.most_of(owner, terms(version.statement)),
+                    "keywords": _echo_query(owner, version.statement),
                 }
                 for version in worded
             ],
@@ -133,6 +133,15 @@ class Eraser:
             for row in rows
             if spans[row["memory_id"]] and row["memory_id"] not in turns
         ]
+
+
+def _echo_query(owner: str, statement: str) -> str:
+    """An echo matches whichever way its terms are paired. Asking for several ways keeps one common
+    word from bringing in much of the scope for each fact, which would make bulk erasure quadratic.
+    """
+    words = [*dict.fromkeys(terms(statement))][: keywords.MAX_QUERY_TERMS]
+    orders = (words, words[1:] + words[:1], words[::2] + words[1::2])
+    return " ".join(f"+({keywords.most_of(owner, order)})" for order in orders)
 
 
 def _says_the_same(old: Version, new: Version) -> bool:
