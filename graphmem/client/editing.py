@@ -83,6 +83,6 @@ class Editing(Reading):
         return Erased(deleted)
 
     def _editor(self, user_id: str | None, **wanted: str) -> Editor:
-        return Editor(
-            self.engine.committer, self.engine.space, self.engine.scope_of(user_id, **wanted)
-        )
+        engine = self.engine
+        scope = engine.scope_of(user_id, **wanted)
+        return Editor(engine.committer, engine.space, scope, engine.providers)

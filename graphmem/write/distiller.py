@@ -54,6 +54,17 @@ class Distiller:
     def distill(self, turn_ids: Sequence[str]) -> Plan:
         return self._committer.serially(self._scope, lambda: self._prepare(turn_ids))
 
+    def findings_since(self, fact: Version, verdict_id: str) -> list[Finding]:
+        """How a stored fact bears on those that have come since a verdict set it aside."""
+        fact = evolve(fact)
+        self._embed([fact])
+        shortlists = self._committer.database.reading(
+            lambda run: Shortlists(run, self._space, self._scope, [fact])
+        )
+        near = {old.memory_id: old for old in shortlists.targets(fact, shortlists.versions, [])}
+        news = self._read("read/news_since", ids=list(near), verdict_id=verdict_id)
+        return self._findings(fact, [near[row["memory_id"]] for row in news])
+
     def _prepare(self, turn_ids: Sequence[str]) -> Callable[[Run], Plan]:
         rows = [row["turn"] for row in self._read("read/pending_turns", ids=list(turn_ids))]
         bare = [row for row in rows if not row["embedded"]]

@@ -10,6 +10,7 @@ from graphmem.errors import ConflictError, InvalidInputError, NotFoundError
 from graphmem.inputs import Message, Scope
 from graphmem.model import Layer
 from graphmem.ports import Claim, Turn
+from graphmem.providers.choose import Providers
 from graphmem.store.database import Run
 from graphmem.store.nodes import embed_turns
 from graphmem.store.vectors import VectorSpace
@@ -17,6 +18,7 @@ from graphmem.text.names import capitalised
 from graphmem.text.times import FOREVER
 from graphmem.write.candidates import StoredTurn, candidate
 from graphmem.write.commit import Committer
+from graphmem.write.distiller import Distiller
 from graphmem.write.plan import Plan
 from graphmem.write.turns import Batch, store_turns
 from graphmem.write.versions import Version, load_versions
@@ -29,6 +31,7 @@ class Editor:
     committer: Committer
     space: VectorSpace
     scope: Scope
+    providers: Providers
 
     def _load(self, plan: Plan, *ids: str) -> list[Version]:
         plan.versions |= load_versions(
@@ -98,6 +101,8 @@ class Editor:
         return self._commit(decide)
 
     def undo(self, verdict_id: str) -> Plan:
+        distiller = Distiller(self.committer, self.space, self.providers, self.scope, coding=False)
+
         def decide(plan: Plan) -> None:
             rows = self.committer.database.read("read/verdict", verdict_id=verdict_id)
             if not rows:
@@ -116,6 +121,7 @@ class Editor:
                 if verdict["action"] == "SKIP":
                     self._withdraw(plan, target, row["turn"], verdict)
                     continue
+                _refuse_if_rivalled(distiller, target, verdict_id)
                 target.archived = not target.content.strip()  # a turn may be blanked since
                 if row["turn"]:
                     plan.uncite(target, row["turn"], verdict["span"])
@@ -153,3 +159,15 @@ class Editor:
             return lambda run: self.committer.write_plan(run, self.scope, plan)
 
         return self.committer.serially(self.scope, prepare)
+
+
+def _refuse_if_rivalled(distiller: Distiller, deleted: Version, verdict_id: str) -> None:
+    """What was said while a fact was deleted was never judged against it."""
+    if deleted.layer not in (Layer.FACT, Layer.PROFILE):
+        return
+    for finding in distiller.findings_since(deleted, verdict_id):
+        if finding.relation in ("override", "negate", "duplicate"):
+            raise ConflictError(
+                f"memory {finding.target.memory_id} has taken the place of {deleted.memory_id} "
+                "since that was deleted: undo or update it, or add the deleted fact again"
+            )

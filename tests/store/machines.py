@@ -201,7 +201,7 @@ class Timeline(StoreMachine):
             refusal = NotFoundError
         elif verdict.action == "DELETE":
             if self.model.said_since(turn_ids):
-                return  # what is restored is not judged again, so both values would be current
+                return  # refused while a rival stands, which tests/faults/test_undo.py covers
             refusal = None
         else:
             removes_it = verdict.action == "ADD" or turns_of(fact) == turn_ids
