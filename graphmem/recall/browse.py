@@ -99,16 +99,18 @@ class Browser:
         return {"user_id": self.user_id, "app_ids": self.app_ids}
 
     def between_writes(self, read: Callable[[Run], T]) -> T:
-        """Neo4j shows a scan each commit as it lands, so one could see two heads, or none."""
+        """Neo4j shows a reader each commit as it lands, so one could see two heads, or none.
 
-        def undisturbed(run: Run) -> tuple[T] | None:
-            before = run("read/scope_versions", **self._user)
-            result = read(run)
-            return (result,) if run("read/scope_versions", **self._user) == before else None
+        Each step is a transaction of its own, whose bookmark makes the next wait for any commit
+        that had begun to land.
+        """
 
         def holding_writers(run: Run) -> T:
             run("write/hold_scopes", **self._user)
             return read(run)
 
-        done = self.database.reading(undisturbed)
-        return done[0] if done else self.database.writing(holding_writers)
+        before = self.database.read("read/scope_versions", **self._user)
+        result = self.database.reading(read)
+        if self.database.read("read/scope_versions", **self._user) == before:
+            return result
+        return self.database.writing(holding_writers)
