@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from graphmem.client.operations import Operations
 from graphmem.digest.background import Background
 from graphmem.digest.result import DigestResult
-from graphmem.inputs import Scope, checked_name, optional_name
+from graphmem.inputs import Scope
+from graphmem.store.scopes import scopes_matching
 
 if TYPE_CHECKING:
     from graphmem.digest.digester import Digester
@@ -23,7 +24,10 @@ class Digesting(Operations):
         self, user_id: str | None = None, *, app_id: str | None = None, agent_id: str | None = None
     ) -> DigestResult:
         """Derive patterns where something is new: for one user, or for everyone."""
-        digesters = [self._digester(s) for s in self._scopes_to_digest(user_id, app_id, agent_id)]
+        if user_id is not None and app_id is None:
+            app_id = self.settings.default_app_id
+        scopes = scopes_matching(self.engine.database, user_id, app_id, agent_id)
+        digesters = [self._digester(scope) for scope in scopes]
         for digester in digesters:
             digester.run()
         return DigestResult(
@@ -32,18 +36,6 @@ class Digesting(Operations):
             self.engine.memories([key for digester in digesters for key in digester.retired]),
             next((digester.error for digester in digesters if digester.error), None),
         )
-
-    def _scopes_to_digest(
-        self, user_id: str | None, app_id: str | None, agent_id: str | None
-    ) -> list[Scope]:
-        if user_id is not None:
-            return self.engine.scopes(user_id, app_id, agent_id)
-        rows = self.engine.database.read(
-            "digest/scopes",
-            app_id=None if app_id is None else checked_name(app_id, "app_id"),
-            agent_id=None if agent_id is None else optional_name(agent_id, "agent_id"),
-        )
-        return [Scope(**row) for row in rows]
 
     def _digester(self, scope: Scope, *, unasked: bool = False) -> Digester:
         from graphmem.digest.digester import Digester  # networkx is slow to import

@@ -5,10 +5,11 @@ from typing import Any
 from graphmem import limits
 from graphmem.client.operations import Operations
 from graphmem.errors import InvalidInputError
-from graphmem.inputs import Scope, checked_name, checked_text, optional_name
+from graphmem.inputs import checked_name, checked_text
 from graphmem.store.invariants import Breach, breaches_in, strays
 from graphmem.store.named_queries import NamedQuery, named_query
 from graphmem.store.read_only import read_only
+from graphmem.store.scopes import scopes_matching
 from graphmem.text.times import parse_time
 
 
@@ -31,14 +32,9 @@ class Inspecting(Operations):
         Each id that is given narrows the test. With none, it covers the whole store.
         """
         database = self.engine.database
-        wanted = {
-            "user_id": None if user_id is None else checked_name(user_id, "user_id"),
-            "app_id": None if app_id is None else checked_name(app_id, "app_id"),
-            "agent_id": None if agent_id is None else optional_name(agent_id, "agent_id"),
-        }
-        scopes = [Scope(**row) for row in database.read("read/scopes_matching", **wanted)]
+        scopes = scopes_matching(database, user_id, app_id, agent_id)
         found = [breach for scope in scopes for breach in breaches_in(database, scope)]
-        return found + strays(database) if set(wanted.values()) == {None} else found
+        return found + strays(database) if user_id is app_id is agent_id is None else found
 
     def _arguments_for(self, named: NamedQuery, given: dict[str, Any]) -> dict[str, Any]:
         for name in sorted(given.keys() - named.parameters):

@@ -6,17 +6,16 @@ So the server first plans the statement, and only a plan that has none of those 
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from itertools import islice
 from typing import Any
 
 import neo4j
-from neo4j import graph, time, vector
 from neo4j.exceptions import ClientError
 
 from graphmem.errors import InvalidInputError, LimitError
 from graphmem.store.database import Database
+from graphmem.store.values import aware, plain
 
 MAX_ROWS = 100_000
 MAX_SECONDS = 120
@@ -36,7 +35,7 @@ _REFUSED_OPERATORS = {
 def read_only(
     database: Database, text: str, parameters: Mapping[str, Any], zone: tzinfo
 ) -> list[dict[str, Any]]:
-    given = _aware(dict(parameters), zone)
+    given = aware(dict(parameters), zone)
 
     @neo4j.unit_of_work(timeout=MAX_SECONDS)
     def read(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
@@ -55,7 +54,7 @@ def read_only(
         return records
 
     records = database.in_session(lambda session: session.execute_read(read))
-    return [_plain(dict(record), zone) for record in records]
+    return [plain(dict(record), zone) for record in records]
 
 
 def _objections(planned: neo4j.ResultSummary) -> Iterator[str]:
@@ -81,39 +80,3 @@ def _translated(error: ClientError) -> Exception:
     if "TimedOut" in (error.code or ""):
         return LimitError(f"the statement ran for over {MAX_SECONDS} seconds")
     return InvalidInputError(f"Neo4j refused the statement: {error.message}")
-
-
-def _aware(value: Any, zone: tzinfo) -> Any:
-    """Cypher compares a naive time with a stored one as null, and so would match nothing."""
-    match value:
-        case datetime():
-            return (value if value.tzinfo else value.replace(tzinfo=zone)).astimezone(UTC)
-        case dict():
-            return {key: _aware(item, zone) for key, item in value.items()}
-        case list():
-            return [_aware(item, zone) for item in value]
-    return value
-
-
-def _plain(value: Any, zone: tzinfo) -> Any:
-    match value:
-        case graph.Node():
-            return {key: _plain(item, zone) for key, item in value.items() if key != "embedding"}
-        case graph.Relationship():
-            return _plain(dict(value), zone) | {"type": value.type}
-        case graph.Path():
-            steps = zip(value.relationships, value.nodes[1:], strict=True)
-            return _plain([value.start_node, *(part for step in steps for part in step)], zone)
-        case time.DateTime() if value.tzinfo:
-            with suppress(OverflowError):  # the first or last day that Python has
-                return value.to_native().astimezone(zone)
-            return value.to_native()
-        case time.DateTime() | time.Date() | time.Time() | vector.Vector():
-            return value.to_native()
-        case time.Duration():  # a timedelta has no months
-            return value.iso_format()
-        case dict():
-            return {key: _plain(item, zone) for key, item in value.items()}
-        case list() | tuple():
-            return [_plain(item, zone) for item in value]
-    return value

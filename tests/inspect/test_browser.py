@@ -1,19 +1,16 @@
 """Neo4j Browser, in a real browser."""
 
-import shutil
 import threading
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from graphmem import InvalidInputError, Settings
 from graphmem.serve.cli import main
 from graphmem.store.local.browser import BrowserSite, fetch_browser
 from graphmem.store.local.state import Running
 from graphmem.store.named_queries import named_query
-
-OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+from tests.explore.chromium import chromium
 
 
 @pytest.fixture
@@ -25,22 +22,19 @@ def site(connection):
         site.shutdown()
 
 
+@pytest.mark.tools
 def test_logging_in_and_running_a_named_query_reaches_no_other_host(
     site, connection, scripted, user
 ):
     scripted.add("My city is Trondheim.", user_id=user)
-    assert shutil.which("chromium"), "this test needs chromium on PATH"
     escaped = []
 
     def stop(route):
         escaped.append(route.request.url)
         route.abort()
 
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=OFFLINE
-        )
-        page = chromium.new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.set_default_timeout(90_000)
         page.route(lambda url: urlsplit(url).port != site.server_port, stop)
 
