@@ -15,6 +15,15 @@ LAYER_COLOURS = {
     "L3_DERIVED": "#a8559c",
 }
 RETIRED_COLOUR, NOTICE_COLOUR, CONFLICT_COLOUR = "#9aa3af", "#c77c02", "#cf4a2c"
+# An edge's meaning, read from its start and from its end.
+BEARINGS = {
+    "SUPERSEDES": ("It replaced", "Replaced by"),
+    "EXCEPTION_TO": ("An exception to", "An exception"),
+    "CONFLICTS_WITH": ("Conflicts with", "Conflicts with"),
+    "SUPPLEMENTS": ("Adds to", "Added to by"),
+    "DERIVED_FROM": ("Evidence", "Evidence for"),
+    "ABOUT": ("About", "Memories"),
+}
 
 
 def verdict_name(action: str, relation: str | None) -> str:

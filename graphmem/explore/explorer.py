@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from graphmem.errors import GraphMemError, InvalidInputError, NotFoundError
-from graphmem.explore.graph import Graph, chain, known, nodes_of, origins, targets
+from graphmem.explore.graph import TIMES, Graph, chain, known, nodes_of, origins, targets
 from graphmem.explore.grouping import Group, group
 from graphmem.explore.page import InteractivePage, build_page
 from graphmem.inputs import checked_name
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from graphmem.explore.sheet import Picture
 
 _TEXTS = ["content", "layer", "kind", "status"]
-_TIMES = ["memory_at", "valid_from", "valid_until"]
 _ORIGIN = ["app_id", "agent_id", "session_id", "role", "speaker", "metadata"]
 
 
@@ -61,13 +60,13 @@ class Explorer:
     ) -> Picture:
         """The turns, and the verdicts or evidence, behind a memory."""
         with _extra():
-            from graphmem.explore.diagrams import provenance
+            from graphmem.explore.provenance import provenance
         return provenance(self.graph, self._key(memory, query))
 
     def neighbourhood(self, entity: str) -> Picture:
         """The memories about an entity, and the other entities that they name."""
         with _extra():
-            from graphmem.explore.diagrams import neighbourhood
+            from graphmem.explore.neighbourhood import neighbourhood
         return neighbourhood(self.graph, checked_name(entity, "entity"))
 
     def topics(self) -> Picture:
@@ -95,11 +94,11 @@ class Explorer:
             }
             for key, node in memories.items()
         ]
-        columns = [*_TEXTS, *_TIMES, "entities", "derived_from", "superseded_by", *_ORIGIN]
+        columns = [*_TEXTS, *TIMES, "entities", "derived_from", "superseded_by", *_ORIGIN]
         frame = pd.DataFrame(rows, pd.Index(list(memories), name="memory_id"), columns)
         # In nanoseconds, times past the year 2262 would overflow.
         moment = pd.DatetimeTZDtype("us", graph.graph["loaded_at"].tzinfo)
-        return frame.astype(dict.fromkeys(_TIMES, moment))
+        return frame.astype(dict.fromkeys(TIMES, moment))
 
     @cached_property
     def _groups(self) -> list[Group]:

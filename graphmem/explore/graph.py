@@ -17,26 +17,24 @@ else:
     Graph = nx.MultiDiGraph
 
 MAX_MEMORIES = 250_000
-_TIMES = ("memory_at", "valid_from", "valid_until")
+TIMES = ("memory_at", "valid_from", "valid_until")
 _VERDICT = ("action", "relation", "judge", "probability", "undone")
 
 
 def load_graph(browser: Browser) -> Graph:
     """Memories are added oldest first. An edge's key is its type."""
-    read, zone, now = browser.database.read, browser.zone, datetime.now(UTC)
-    rows = read("explore/graph", only=browser.selection.only(), limit=MAX_MEMORIES + 1)
+    database, zone, now = browser.database, browser.zone, datetime.now(UTC)
+    rows = database.read("explore/graph", only=browser.selection.only(), limit=MAX_MEMORIES + 1)
     if len(rows) > MAX_MEMORIES:
         raise LimitError(
             f"more than {MAX_MEMORIES:,} memories are selected: narrow with since, until, "
             "agent_ids or session_ids"
         )
-    found = read("explore/scopes", user_id=browser.user_id, app_ids=browser.app_ids)
-    scopes = {row["key"]: row["names"] for row in found}
     graph = Graph(user_id=browser.user_id, loaded_at=now.astimezone(zone))
-    for key, scope, plain, written, metadata, *_ in rows:
+    for key, plain, written, metadata, *_ in rows:
         times = [text and datetime.fromisoformat(text).astimezone(zone) for text in written]
         plain["status"] = status_at(plain["status"], plain["kind"], times[-1], now)
-        plain |= dict(zip(_TIMES, times, strict=True)) | scopes.get(scope, {})
+        plain |= dict(zip(TIMES, times, strict=True))
         graph.add_node(key, type="Memory", **plain, metadata=json.loads(metadata or "{}"))
     for key, *_, edges, entities, verdicts in rows:
         for other, kind, properties in edges:

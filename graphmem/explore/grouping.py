@@ -17,11 +17,12 @@ class Group:
 
     name: str
     members: list[str]
+    example: str
     is_rest: bool = False
 
 
 def mine_topics(database: Database, graph: Graph) -> Iterator[tuple[str, list[str]]]:
-    """The name and the facts of each topic, in each scope that the graph draws on."""
+    """Each topic's name and facts, its example first, in each scope that the graph draws on."""
     from graphmem.digest.load import load_facts
     from graphmem.digest.topics import topics
 
@@ -29,25 +30,27 @@ def mine_topics(database: Database, graph: Graph) -> Iterator[tuple[str, list[st
     owners = {(node["app_id"], node["agent_id"]) for node in nodes_of(graph, "Memory").values()}
     for app_id, agent_id in sorted(owners):
         for topic in topics(load_facts(database, Scope(app_id, user_id, agent_id), zone)):
-            name = ", ".join(topic.labels)
-            yield attributed(name, topic.speaker), [fact.memory_id for fact in topic.facts]
+            name = attributed(topic.name, topic.speaker)
+            yield name, [fact.memory_id for fact in (topic.example, *topic.facts)]
 
 
 def group(graph: Graph, topics: Iterable[tuple[str, Sequence[str]]]) -> list[Group]:
     """From each topic's name and facts. Versions stay together; a pattern joins its evidence."""
-    names, homes = list[str](), dict[str, int]()
+    names, homes, examples = list[str](), dict[str, int](), dict[int, str]()
     for name, facts in topics:
         for fact in facts:
             if fact in graph and fact not in homes:
                 homes |= dict.fromkeys(chain(graph, fact), len(names))
+                examples.setdefault(len(names), fact)
         names.append(name)
     members = defaultdict(list)
     for key in known(graph):
         related = (homes[k] for k in (key, *targets(graph, key, "DERIVED_FROM")) if k in homes)
         members[next(related, None)].append(key)
-    found = [Group(names[home], keys) for home, keys in members.items() if home is not None]
+    found = [Group(names[at], keys, examples[at]) for at, keys in members.items() if at is not None]
     found.sort(key=lambda each: -len(each.members))
-    return found + [Group("No topic", members[None], is_rest=True)] * bool(members[None])
+    rest = members[None]
+    return [*found, Group("No topic", rest, rest[-1], is_rest=True)] if rest else found
 
 
 def largest(graph: Graph, groups: Sequence[Group], most: int) -> list[Group]:
@@ -55,4 +58,5 @@ def largest(graph: Graph, groups: Sequence[Group], most: int) -> list[Group]:
     if all(each.is_rest for each in groups[most:]):
         return list(groups)
     small = {key for each in groups[most:] for key in each.members}
-    return [*groups[:most], Group("Everything else", [k for k in graph if k in small], True)]
+    rest = [key for key in graph if key in small]
+    return [*groups[:most], Group("Everything else", rest, rest[-1], is_rest=True)]

@@ -1,26 +1,17 @@
 "use strict";
 // Stored text reaches the page through text nodes and fillText only, never as markup.
 const byId = (id) => document.getElementById(id);
-const { now, topics, nodes, links, turns, pending } = JSON.parse(byId("data").textContent);
+const { now, topics, nodes, links, bearings, turns, pending } = JSON.parse(byId("data").textContent);
 const canvas = byId("map"), pen = canvas.getContext("2d"), panel = byId("panel");
 const MAX_LISTED = 100, MAX_LABELS = 150, MAX_LINKED_DOTS = 120, MAX_SCALE = 160, DAY = 864e5;
-// An edge's heading, from its start and from its end.
-const HEADINGS = {
-  SUPERSEDES: ["It replaced", "Replaced by"],
-  EXCEPTION_TO: ["An exception to", "Exceptions"],
-  CONFLICTS_WITH: ["Conflicts with", "Conflicts with"],
-  DERIVED_FROM: ["Evidence", "Evidence for"],
-  SUPPLEMENTS: ["Adds to", "Added to by"],
-  ABOUT: ["About", "Memories"],
-};
 
 const memories = nodes.filter((node) => node.kind !== "entity");
 const first = memories.reduce((least, node) => Math.min(least, node.from), now);
 const view = { x: 0, y: 0, scale: 1, width: 0, height: 0, time: now, selected: null, found: null };
 for (const node of nodes) node.links = [];
 for (const [start, end, type] of links) {
-  nodes[start].links.push({ heading: HEADINGS[type][0], node: nodes[end] });
-  nodes[end].links.push({ heading: HEADINGS[type][1], node: nodes[start] });
+  nodes[start].links.push({ heading: bearings[type][0], node: nodes[end] });
+  nodes[end].links.push({ heading: bearings[type][1], node: nodes[start] });
 }
 for (const node of nodes.filter((each) => each.kind === "entity")) {
   node.from = node.links.reduce((least, link) => Math.min(least, link.node.from), Infinity);
@@ -109,31 +100,31 @@ function drawDot(node, theme) {
 // Most important first; a label that would cover an earlier one is left out.
 function drawLabels(visible, theme) {
   const taken = [];
-  Object.assign(pen, { globalAlpha: 1, textAlign: "center", textBaseline: "middle", lineWidth: 4 });
-  Object.assign(pen, { lineJoin: "round", strokeStyle: theme.paper });
+  Object.assign(pen, { globalAlpha: 1, textAlign: "center", textBaseline: "middle" });
   function label(text, x, y, width, font, colour) {
     if (taken.length >= MAX_LABELS) return;
     pen.font = `${font} ${theme.font}`;
     const shown = shortened(text, width), half = pen.measureText(shown).width / 2 + 3;
     if (taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 16)) return;
     taken.push({ x, y, half });
-    pen.fillStyle = colour;
-    pen.strokeText(shown, x, y);
-    pen.fillText(shown, x, y);
+    Object.assign(pen, { globalAlpha: 0.85, fillStyle: theme.paper }).fillRect(x - half, y - 8, 2 * half, 16);
+    Object.assign(pen, { globalAlpha: 1, fillStyle: colour }).fillText(shown, x, y);
   }
   function labelNode(node) {
-    const [x, y] = onScreen(node), width = Math.min(260, Math.max(130, view.scale * 2.6));
+    const [x, y] = onScreen(node), width = Math.min(300, Math.max(170, view.scale * 3.4));
     label(node.text, x, y + dotRadius() + 11, width, node.kind === "entity" ? "600 12px" : "12px", theme.ink);
   }
   if (visible.includes(view.selected)) labelNode(view.selected);
-  const close = view.scale >= 24;
+  const close = view.scale >= 16;
   for (const topic of topics) {
     const [x, y] = onScreen(topic), radius = topic.radius * view.scale;
-    const width = Math.max(90, 2 * radius), middle = close ? y - radius : y;
+    const name = radius > 60 ? topic.name : topic.name.split(/, |、/)[0];
+    const width = Math.max(110, 2 * radius), middle = close ? y - radius : y;
     const inside = x > 0 && x < view.width && middle > 0 && middle < view.height;
-    if (radius > 14 && inside) label(topic.name, x, middle, width, "600 13px", close ? topic.colour : theme.ink);
+    if (radius > 10 && inside) label(name, x, middle, width, "600 13px", close ? topic.colour : theme.ink);
   }
-  const wanted = visible.filter((node) => (view.found ? view.found.has(node) : close));
+  const hasRoom = (node) => (node.kind === "entity" ? close : view.scale >= 30);
+  const wanted = visible.filter((node) => (view.found ? view.found.has(node) : hasRoom(node)));
   const rank = (node) => (node.kind === "entity" ? 0 : holds(node) ? 1 : 2);
   wanted.sort((one, other) => rank(one) - rank(other)).slice(0, 4 * MAX_LABELS).forEach(labelNode);
 }

@@ -15,10 +15,11 @@ from attrs import field, frozen
 
 from graphmem.errors import InvalidInputError
 from graphmem.explore.atlas import lay_out
-from graphmem.explore.captions import verdict_name
+from graphmem.explore.captions import BEARINGS, verdict_name
 from graphmem.explore.graph import Graph, nodes_of, origins, turns_behind
 from graphmem.explore.grouping import Group, largest
-from graphmem.model import Layer
+from graphmem.model import Layer, Span
+from graphmem.text.sentences import cut
 
 MAX_TOPICS, MAX_SOURCES, MAX_TURN_CHARS = 150, 20, 2000
 
@@ -90,7 +91,8 @@ def _data(graph: Graph, groups: Sequence[Group]) -> dict[str, Any]:
             for start, end, kind in graph.edges(keys=True)
             if start in places and end in places
         ],
-        "turns": [_turn(graph.nodes[key]) for key in turns],
+        "bearings": BEARINGS,
+        "turns": [_turn(graph, key) for key in turns],
         "pending": sum(node["status"] == "unjudged" for node in nodes_of(graph, "Memory").values()),
     }
 
@@ -99,7 +101,7 @@ def _node(graph: Graph, key: str, turns: dict[str, int]) -> dict[str, Any]:
     node = graph.nodes[key]
     if node["type"] == "Entity":
         return {"text": node["name"], "kind": "entity"}
-    sources = turns_behind(graph, key)
+    sources = [one for one in turns_behind(graph, key) if graph.nodes[one]["status"] != "archived"]
     verdicts = (graph.nodes[verdict] for verdict in origins(graph, key, "CREATED"))
     return {
         "id": key,
@@ -118,8 +120,13 @@ def _node(graph: Graph, key: str, turns: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def _turn(node: dict[str, Any]) -> list[Any]:
-    text = node["content"]
+def _turn(graph: Graph, key: str) -> list[Any]:
+    """Without the words that only deleted facts cite."""
+    node, deleted, kept = graph.nodes[key], set[Span](), set[Span]()
+    for fact in origins(graph, key, "DERIVED_FROM"):
+        start, end = graph.edges[fact, key, "DERIVED_FROM"]["span"]
+        (deleted if graph.nodes[fact]["status"] == "archived" else kept).add((start, end))
+    text = cut(node["content"], deleted - kept) if deleted - kept else node["content"]
     text = text[:MAX_TURN_CHARS] + "…" * (len(text) > MAX_TURN_CHARS)
     return [_milliseconds(node["memory_at"]), node["speaker"] or node["role"], text]
 

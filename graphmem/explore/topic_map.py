@@ -10,10 +10,10 @@ from matplotlib.patches import Circle
 from graphmem.explore.atlas import Disc, lay_out
 from graphmem.explore.captions import counted
 from graphmem.explore.graph import Graph
-from graphmem.explore.grouping import Group, largest
+from graphmem.explore.grouping import Group
 from graphmem.explore.sheet import HEADER, MARGIN, MUTED, Picture, Sheet
 
-MAX_TOPICS = 12
+MAX_TOPICS = 16
 _WIDTH, _MAP_WIDTH, _ROW = 800, 420, 32
 _BADGE = {"ha": "center", "va": "center_baseline", "color": "white", "size": 8, "weight": "bold"}
 
@@ -22,7 +22,9 @@ def topic_map(graph: Graph, groups: Sequence[Group]) -> Picture:
     found = [group for group in groups if not group.is_rest]
     total = sum(len(group.members) for group in groups)
     summary = f"{counted(total, 'memory', 'memories')}, {counted(len(found), 'topic')}."
-    discs = lay_out(graph, largest(graph, groups, MAX_TOPICS), entities=False)
+    if len(found) > MAX_TOPICS:  # a disc for all else would dwarf them
+        groups, summary = found[:MAX_TOPICS], f"{summary} The {MAX_TOPICS} largest are drawn."
+    discs = lay_out(graph, groups, entities=False)
     height = max(_ROW * len(discs), 240)
     sheet = Sheet(
         _WIDTH,
@@ -61,4 +63,5 @@ def _describe(sheet: Sheet, graph: Graph, disc: Disc, left: float, top: float) -
     members, right = disc.group.members, _WIDTH - MARGIN
     sheet.write(left, top, disc.group.name, right - left - 50)
     sheet.write(right, top, f"{len(members):,}", 50, ha="right", color=MUTED)
-    sheet.write(left, top + 14, graph.nodes[members[-1]]["content"], right - left, 8, color=MUTED)
+    example = graph.nodes[disc.group.example]["content"]
+    sheet.write(left, top + 14, example, right - left, 8, color=MUTED)

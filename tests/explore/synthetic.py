@@ -27,7 +27,7 @@ def large_explorer(count=10_000, topic_count=200):
         text = f"I talked about {topic} with Friend{friend}, and we agreed on plan {index}."
         add(f"turn-{index}", text, "L0_RAW", "turn", at)
         add(key, text, "L1_FACT", "fact", at)
-        graph.add_edge(key, f"turn-{index}", "DERIVED_FROM")
+        graph.add_edge(key, f"turn-{index}", "DERIVED_FROM", span=[0, len(text)])
         for name in [f"Friend{friend}"] + ["Hub"] * (index % 3 == 0):
             graph.add_node(name, type="Entity", name=name)
             graph.add_edge(key, name, "ABOUT")

@@ -54,3 +54,10 @@ def test_long_results_are_cut_and_fetch_nothing(story):
 def test_empty_results_say_so():
     assert shown(SearchResult([])) == "No hits."
     assert shown(Page([])) == "No memories."
+
+
+def test_the_page_leaves_a_deleted_fact_out_of_its_turn(scripted, user):
+    pin, _ = scripted.add("My pin is marzipan. I keep bees.", user_id=user).memories
+    scripted.delete(pin.memory_id)
+    html = scripted.explore(user).page().html
+    assert html.count("I keep bees.") == 2 and "marzipan" not in html
