@@ -22,6 +22,17 @@ _PREPARING = re.compile(
     r"\b(?:booked|tickets?|planned|prepared|signed up|talked|discussed)\b|预[约订]|报名|讨论|商量",
     re.IGNORECASE,
 )
+_IDLE = re.compile(
+    r"\b(?:maybe|perhaps|might|hop(?:e|ing|efully)|wish|thinking (?:of|about)"
+    r"|(?:see|talk to|speak to|catch) (?:you|ya)|let['’]s (?:chat|talk))\b"
+    r"|也许|可能|说不定|希望|再聊|[天周头一二三四五六日]见\b",
+    re.IGNORECASE,
+)
+_OWED = re.compile(
+    r"\b(?:must|(?:have|has|need|needs|got) to|due|deadline|promised|by)\b"
+    r"|必须|务必|需要|截止|之前",
+    re.IGNORECASE,
+)
 
 
 def agenda(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
@@ -60,7 +71,13 @@ def agenda(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
 
 
 def _set_a_deadline(plan: Fact, due: datetime) -> bool:
-    """A diary's own date sets none, nor does a day just past that was taken for next year's."""
+    """A firm plan for one day does, and a duty for a week or a month. Other talk is never late."""
+    longest = timedelta(days=32 if _OWED.search(plan.statement) else 2)
+    if _IDLE.search(plan.statement) or (
+        plan.event and plan.event.end - plan.event.start >= longest
+    ):
+        return False
+    # A diary's own date sets none, nor does a day just past that was taken for next year's.
     days = (due - plan.said_at).days
     return days > 0 and not (300 < days <= 366 and str(due.year) not in plan.text)
 
@@ -87,7 +104,7 @@ def _outcomes(
             for event in having[term]:
                 shared[event] += weight
         if plan.successor:  # the judge has already said what became of it
-            report = by_id.get(plan.successor) if plan.relation != "NEGATE" else None
+            report = by_id.get(plan.successor) if plan.relation == "OVERRIDE" else None
             reports = [report] if report in shared else []
         else:
             bar = SAME_DEED * sum(weights.values())
@@ -103,7 +120,9 @@ def _outcomes(
 
 
 def _in_time(plan: Fact, event: Fact) -> bool:
-    """Last week's run does not fulfil the plan to run next month."""
+    """Last week's run does not fulfil a plan for next month; one done the same day is no news."""
+    if event.said_at.date() == plan.said_at.date():
+        return False
     happened_by = min(event.event.end, event.said_at) if event.event else event.said_at
     early = plan.event and happened_by < plan.event.start - timedelta(days=3)
     return happened_by >= plan.said_at and (bool(plan.successor) or not early)

@@ -1,19 +1,18 @@
 """Digests one scope: load, mine, compare, word, commit."""
 
-import hashlib
 import json
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from attrs import Factory, asdict, define, frozen
+from attrs import Factory, asdict, define
 from tqdm import tqdm
 
 from graphmem.digest.apart import mine_apart
 from graphmem.digest.derive import Deriver, Worded
-from graphmem.digest.facts import Fact
-from graphmem.digest.known import Known, State, read_state
+from graphmem.digest.known import State, read_state
 from graphmem.digest.load import attach_vectors, fact_ids, read_facts
+from graphmem.digest.mark import Mark, fingerprint_of, with_patterns
 from graphmem.digest.mine import STEPS, mine
 from graphmem.digest.reconcile import Change, changes
 from graphmem.digest.reword import reworded
@@ -30,16 +29,6 @@ PATTERNS_A_COMMIT = 20
 ATTEMPTS = 3
 FACTS_TO_MINE_APART = 300
 _STAGES = 4  # of the progress bar: facts, vectors, mining, writing
-
-
-@frozen
-class _Mark:
-    """What a digest saw. It holds `until` the next fact ends; `exact` if it put nothing off."""
-
-    version: str = ""
-    contents: str = ""
-    until: float = 0
-    exact: bool = False
 
 
 @define
@@ -67,7 +56,7 @@ class Digester:
         state = database.reading(lambda run: read_state(run, self.scope))
         if state is None:
             return True
-        last = _Mark(**json.loads(state.digested or "{}"))
+        last = Mark(**json.loads(state.digested or "{}"))
         usable = now.timestamp() < last.until and (last.exact or self.unasked)
         if usable and last.version == state.version:
             return True
@@ -83,9 +72,9 @@ class Digester:
         ) as bar:
             facts = read_facts(database, ids, self.committer.zone, bar.update)
             # Digest's own commit changes the version too, so the facts have the last word.
-            seen = _fingerprint(facts)
-            if usable and last.contents == _with_patterns(seen, state.known):
-                self._note(_Mark(state.version, last.contents, last.until, last.exact))
+            seen = fingerprint_of(facts)
+            if usable and last.contents == with_patterns(seen, state.known):
+                self._note(Mark(state.version, last.contents, last.until, last.exact))
                 return True
             self.processed |= bool(facts or state.known)
             attach_vectors(database, facts, bar.update)
@@ -99,9 +88,9 @@ class Digester:
             bar.update(_STAGES * len(ids) - bar.n)
         if deriver.complete:
             ends = (fact.valid_until for fact in facts if fact.valid_until and fact.holds_at(now))
-            contents = _with_patterns(seen, deriver.known.values())
+            contents = with_patterns(seen, deriver.known.values())
             until = min(ends, default=FOREVER).timestamp()
-            self._note(_Mark(state.version, contents, until, len(made) == len(needed)))
+            self._note(Mark(state.version, contents, until, len(made) == len(needed)))
         return deriver.complete
 
     def _write(self, state: State, made: Sequence[Change]) -> Deriver:
@@ -127,20 +116,6 @@ class Digester:
         embedded = zip(contents, self.space.embed(contents), strict=True)
         return [(change, *next(embedded)) if change.new else (change, "", None) for change in some]
 
-    def _note(self, mark: _Mark) -> None:
+    def _note(self, mark: Mark) -> None:
         digested = json.dumps(asdict(mark))
         self.committer.database.write("digest/mark", scope=self.scope.key, digested=digested)
-
-
-def _fingerprint(facts: Iterable[Fact]) -> str:
-    """Of all that can change about facts. Their words cannot."""
-    total = hashlib.sha256()
-    for f in facts:
-        standing = (f.successor, f.relation, f.valid_from, f.valid_until, f.rivals, *f.turns)
-        total.update(repr((f.memory_id, standing)).encode())
-    return total.hexdigest()
-
-
-def _with_patterns(facts: str, known: Iterable[Known]) -> str:
-    live = sorted(pattern.memory_id for pattern in known if not pattern.dismissed)
-    return hashlib.sha256(repr((facts, live)).encode()).hexdigest()

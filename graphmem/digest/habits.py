@@ -9,13 +9,15 @@ import numpy as np
 from graphmem.digest.facts import Fact, Finding, evidence_from, turns_of
 from graphmem.digest.likeness import centred, typicality
 from graphmem.digest.phrases import Phrases
-from graphmem.digest.rhythm import LEAST_TIMES, Rhythm, rhythm_of
+from graphmem.digest.rhythm import LEAST_TIMES, Rhythm, longest_spell, rhythm_of
 from graphmem.digest.words import content_terms
 from graphmem.ports import Vectors
 
 # Events that share no word have to be more alike than those that do.
 SAME_ACTIVITY, SAME_IN_OTHER_WORDS = 0.4, 0.6
 MOST_HABITS = 50
+# Among this many events, a few are evenly spaced by chance.
+MANY_EVENTS, LEAST_TIMES_AMONG_MANY = 200, 5
 
 
 def habits(facts: Sequence[Fact], groups: Iterable[Sequence[Fact]] = ()) -> Iterator[Finding]:
@@ -35,11 +37,14 @@ def habits(facts: Sequence[Fact], groups: Iterable[Sequence[Fact]] = ()) -> Iter
     series |= dict.fromkeys(map(tuple, sharing.values()), SAME_ACTIVITY)
 
     found: list[tuple[list[date], list[int], Rhythm]] = []
+    times = LEAST_TIMES if len(days) < MANY_EVENTS else LEAST_TIMES_AMONG_MANY
     for candidate, least in sorted(series.items()):
-        if sum(len(days[row]) for row in candidate) >= LEAST_TIMES:
+        if sum(len(days[row]) for row in candidate) >= times:
             rows = _one_activity(list(candidate), vectors, least)
-            when = sorted({day for row in rows for day in days[row]})
-            if (rhythm := rhythm_of(when)) and len(turns_of(standing[row] for row in rows)) > 1:
+            when = longest_spell(sorted({day for row in rows for day in days[row]}))
+            rows = [row for row in rows if not days[row].isdisjoint(when)]
+            rhythm = rhythm_of(when) if len(when) >= times else None
+            if rhythm and len(turns_of(standing[row] for row in rows)) > 1:
                 found.append((when, rows, rhythm))
     taken: set[int] = set()
     kept = 0

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from graphmem.digest.agenda import agenda
-from graphmem.digest.changes import conflicts, drifts
+from graphmem.digest.conflicts import conflicts
+from graphmem.digest.drift import drifts
 from graphmem.digest.entities import key_entities, speaker_names
 from graphmem.digest.facts import Fact, Finding, by_speaker, turns_of
 from graphmem.digest.habits import habits
 from graphmem.digest.topics import LEAST_FACTS, Topic, topic_finding, topics
 from graphmem.digest.words import content_terms
+from graphmem.text.wording import RECORD_OF_A_MOMENT
 
 MOST_TOPICS = 50
 STEPS = 3
@@ -36,8 +38,8 @@ def mine(
 
 
 def _says_more(topic: Topic, habitual: set[Fact], key_names: set[str]) -> bool:
-    """Whether it is more than a habit or a key entity over again."""
-    others = [fact for fact in topic.facts if fact not in habitual]
+    """Whether it is more than a habit or a key entity over again, or captions that read alike."""
+    others = [f for f in topic.facts if not (f in habitual or RECORD_OF_A_MOMENT.match(f.text))]
     labels = {term for label in topic.labels.keys() - key_names for term in content_terms(label)}
     worded = sum(bool(labels & content_terms(fact.statement)) for fact in others)
     return len(others) >= LEAST_FACTS and worded >= max(2, len(topic.facts) / 3)

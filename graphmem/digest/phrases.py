@@ -17,8 +17,8 @@ _PHRASES = {
     "space": (" ", ""),
     "span": ("{} to {}", "{} 至 {}"),
     "topic": (
-        "A recurring topic: {labels} ({count} mentions, {span}).",
-        "反复谈到的话题：{labels}（{count} 次，{span}）。",
+        "A recurring topic: {labels} ({count} mentions, {span}), as in {quote}",
+        "反复谈到的话题：{labels}（{count} 次，{span}），例如{quote}",
     ),
     "key_entity": (
         "{name} comes up often ({count} mentions, {span}).",

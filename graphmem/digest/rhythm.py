@@ -34,6 +34,16 @@ class Rhythm:
         return say("on", often, say.joined("comma", names)) if names else often
 
 
+def longest_spell(days: list[date]) -> list[date]:
+    """Of many days, the most with no long break: once in May and daily since July began in July."""
+    if len(days) < 10:
+        return days
+    gaps = [(later - earlier).days for earlier, later in pairwise(days)]
+    pause = max(21, 4 * median_low(gaps))
+    starts = [0, *(index for index, gap in enumerate(gaps, 1) if gap > pause), len(days)]
+    return max((days[start:end] for start, end in pairwise(starts)), key=len)
+
+
 def rhythm_of(days: Sequence[date]) -> Rhythm | None:
     """`days` are distinct and in order. The fewer they are, the more exact they have to be."""
     if len(days) < LEAST_TIMES:
@@ -49,6 +59,8 @@ def rhythm_of(days: Sequence[date]) -> Rhythm | None:
     on_beat = sum(abs(each - gap) <= slack for each in gaps)
     missed_one = sum(abs(each - 2 * gap) <= slack for each in gaps if each > gap + slack)
     if on_beat < 0.6 * len(gaps) or on_beat + missed_one < 0.8 * len(gaps):
+        return None
+    if len(gaps) * gap < 0.55 * sum(gaps):  # a few bursts, far apart
         return None
     [(weekday, count)] = Counter(day.weekday() for day in days).most_common(1)
     rhythm = Rhythm(gap, (weekday,) if gap >= 7 and count >= 0.7 * len(days) else ())

@@ -1,6 +1,5 @@
 """Topics: communities in a graph of similar facts and the entities that they name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
@@ -17,11 +16,11 @@ from graphmem.text.tokens import fold
 
 MOST_FACTS = 20_000
 LEAST_FACTS, LEAST_TURNS = 4, 3
-NEIGHBOURS = 8
+NEIGHBOURS, LABELS_IN_A_NAME = 8, 3
 LINKED, SHARED_TERM_BONUS, ENTITY_WEIGHT = 0.33, 0.15, 0.15
-COHESIVE, BELONGS, BELONGS_UNLABELLED = 0.22, 0.14, 0.25
-# Facts that open with one tag, such as "[photo: " or "Mail (from Ana): ", share only a format.
-_TAGGED = re.compile(r"\[\w+[:：]|\w+ ?[(（][^()（）]*[)）][:：]")
+TIGHT, COHESIVE, BELONGS, BELONGS_UNLABELLED = 0.3, 0.22, 0.14, 0.25
+# In a large graph Louvain lumps subjects together, so a larger community is divided unless TIGHT.
+MOST_UNDIVIDED = 60
 
 
 @frozen
@@ -31,6 +30,11 @@ class Topic:
     speaker: str | None
     labels: dict[str, Fact]
     facts: list[Fact]
+    example: Fact
+
+    @property
+    def name(self) -> str:
+        return Phrases.of(self.facts).joined("comma", [*self.labels][:LABELS_IN_A_NAME])
 
 
 def topics(facts: Sequence[Fact]) -> list[Topic]:
@@ -64,19 +68,35 @@ def _topics(facts: list[Fact], speakers: Collection[str]) -> Iterator[Topic]:
     if not graph:
         return
     least_days = min(2, len(days_of(facts)))
-    for community in nx.community.louvain_communities(graph, seed=0):
-        rows = sorted(node for node in community if node >= 0)
-        rows = _on_subject(rows, distinct, vectors, vocabulary)
+    for community in _communities(graph, vectors):
+        rows = _on_subject(community, distinct, vectors, vocabulary)
         if len(rows) < LEAST_FACTS or typicality(vectors[rows]).mean() < COHESIVE:
             continue
         group = [distinct[row] for row in rows]
         members = sorted((f for one in group for f in copies[one.statement]), key=_said_at)
         recurs = len(turns_of(members)) >= LEAST_TURNS and len(days_of(members)) >= least_days
-        tagged = sum(bool(_TAGGED.match(fact.statement)) for fact in group)
-        labels = vocabulary.labels(group) if recurs and 2 * tagged < len(group) else {}
-        uses = [sum(fold(label) in fold(fact.statement) for fact in group) for label in labels]
-        if max(uses, default=0) >= min(len(group) / 3, 6):  # some word runs through it
-            yield Topic(facts[0].speaker, labels, members)
+        labels = vocabulary.labels(group) if recurs else {}
+        uses = [[fact for fact in group if _names(label, fact)] for label in labels]
+        if max(map(len, uses), default=0) >= min(len(group) / 3, 6):  # some word runs through it
+            fits = dict(zip(group, typicality(vectors[rows]).round(3).tolist(), strict=True))
+            yield Topic(facts[0].speaker, labels, members, max(uses[0], key=fits.__getitem__))
+
+
+def _names(label: str, fact: Fact) -> bool:
+    return any(word in fold(fact.statement) for word in fold(label).split())
+
+
+def _communities(graph: "nx.Graph[int]", vectors: Vectors) -> Iterator[list[int]]:
+    """The facts of each. Entities are the nodes below zero."""
+    found = nx.community.louvain_communities(graph, seed=0)
+    for community in found:
+        rows = sorted(node for node in community if node >= 0)
+        loose = len(rows) > MOST_UNDIVIDED and typicality(vectors[rows]).mean() < TIGHT
+        if loose and len(found) > 1:
+            edges = graph.edges(sorted(community), data=True)
+            yield from _communities(nx.Graph(e for e in edges if e[1] in community), vectors)
+        else:
+            yield rows
 
 
 def _on_subject(
@@ -105,10 +125,11 @@ def topic_finding(topic: Topic) -> Finding:
         speaker=topic.speaker,
         text=say(
             "topic",
-            labels=say.joined("comma", topic.labels),
+            labels=topic.name,
             count=len(turns_of(topic.facts)),
             span=say.span(days_of(topic.facts)),
+            quote=say.quote(topic.example),
         ),
         members=topic.facts,
-        evidence=evidence_from(topic.facts, topic.labels.values()),
+        evidence=evidence_from(topic.facts, [topic.example, *topic.labels.values()]),
     )

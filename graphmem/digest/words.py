@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from graphmem.digest.facts import Fact, turns_of
 from graphmem.text.tokens import HAS_UNSPACED, UNSPACED, fold, terms
@@ -25,14 +26,21 @@ _EMPTY = frozenset(
         time today together tomorrow tonight totally try two use user wanna want way week weekend
         well wow year yesterday afternoon evening monday tuesday wednesday thursday friday saturday
         sunday january february march april may june july august september october november december
+        anywhere bring especially happen whole
         今天 昨天 明天 今日 上午 中午 下午 晚上 早上 今晚 昨晚 周末 上周 下周 本周 最近 现在 已经
         一下 一起 一次 一场 一些 一点 一直 可以 需要 觉得 感觉 喜欢 打算 计划 准备 进行 完成 开始
         时候 时间 非常 比较 还是 因为 所以 但是 如果 然后 用户 自己 不错 真的 没有 知道
-        后续 处理 尝试 跟进 安排 记录 周一 周二 周三 周四 周五 周六 周日 bring"""
+        后续 处理 尝试 跟进 安排 记录 周一 周二 周三 周四 周五 周六 周日
+        大概 主要 包括 相关 确认 目前 发送 接收 短信 照片 拍摄 背景 首次"""
     )
 )
-_NO_WORD_HAS = re.compile("[的了是在我你他她它们和与也就都很吗呢吧啊呀这那个着把被么哪及或去]")
+_NO_WORD_HAS = re.compile("[的了是在我你您他她它们和与也就都很吗呢吧啊呀这那个着把被么哪及或去]")
 _BETWEEN_WORDS = re.compile("|".join([*sorted(filter(_RUN.match, _EMPTY)), _NO_WORD_HAS.pattern]))
+# What stands before an English noun, or before its adjective.
+_BEFORE_A_NOUN = (
+    r"(?i:^|\b(?:an?|the|my|our|his|her|their|this|some|of|for|about|with|in|at|on|from|love|like"
+    r"|play|go|went|started) (?:\w+ )?)"
+)
 _NO_WORD_OPENS = "次需"
 
 
@@ -93,12 +101,30 @@ def _spelling(term: str, facts: Sequence[Fact]) -> str | None:
     if names and 2 * max(names.values()) > len(facts):
         return names.most_common(1)[0][0]
     if not HAS_UNSPACED.match(term):
-        words = Counter(w for f in facts for w in _WORD.findall(f.statement) if terms(w) == [term])
-        return max(words, key=lambda word: (word.islower(), words[word]), default=None)
+        return _spaced_spelling(term, [fact.statement for fact in facts])
     grams = Counter(gram for fact in facts for gram in _grams_around(term, fact.statement))
     usual = [gram for gram, count in grams.items() if count >= 0.75 * len(facts)]
     whole = [g for g in usual if g[0] not in _NO_WORD_OPENS]
     return max(sorted(whole), key=len, default=None)
+
+
+def _spaced_spelling(term: str, texts: Sequence[str]) -> str | None:
+    """Its usual pair of words, such as "road trip"; else the word, if it is ever used as a noun."""
+    words, pairs = Counter[str](), Counter[str]()
+    for text in texts:
+        found = _WORD.findall(text)
+        words.update(word for word in found if terms(word) == [term])
+        near = dict.fromkeys(map(" ".join, pairwise(found)))
+        pairs.update(
+            p for p in near if p in text and term in terms(p) and len(content_terms(p)) > 1
+        )
+    for pair, count in pairs.most_common(1):
+        if count >= max(2, len(texts) / 2):
+            return pair
+    said = "\n".join(texts)
+    nouns = [w for w in words if re.search(rf"{_BEFORE_A_NOUN}{re.escape(w)}(?!\w)", said, re.M)]
+    english = re.search(r"\b(?:I|[Tt]he|[Mm]y|and)\b", said)
+    return max(nouns if english else words, key=lambda w: (w.islower(), words[w]), default=None)
 
 
 def _grams_around(term: str, text: str) -> set[str]:

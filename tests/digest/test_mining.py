@@ -2,21 +2,24 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from attrs import evolve
 
 from benchmarks.digest import score
 from benchmarks.digest_histories import generate
 from graphmem import SyncMemoryClient
 from graphmem.digest.agenda import agenda
+from graphmem.digest.entities import speaker_names
 from graphmem.digest.facts import MOST_EVIDENCE, Fact, evidence_from
 from graphmem.digest.phrases import Phrases
-from graphmem.digest.rhythm import rhythm_of
+from graphmem.digest.rhythm import longest_spell, rhythm_of
+from graphmem.digest.words import Vocabulary
 from graphmem.text.periods import around
 from tests.digest.story import MONDAY, patterns, tell
 
 
-def fact(text, kind, day, due=None):
+def fact(text, kind, day, due=None, unit="day"):
     at = MONDAY + timedelta(day)
-    event = due and around(MONDAY + timedelta(due), "day")
+    event = due and around(MONDAY + timedelta(due), unit)
     return Fact(
         memory_id=text,
         text=text,
@@ -42,6 +45,7 @@ def fact(text, kind, day, due=None):
         ([0, 1, 2, 3, 5, 6, 7, 8], "almost every day"),
         ([0, 7], None),
         ([0, 1, 2, 3], None),
+        ([0, 1, 2, 3, 25, 26, 27, 28], None),
         ([0, 3, 40, 51, 130, 131], None),
     ],
 )
@@ -64,6 +68,38 @@ def test_what_became_of_a_plan(report, day, opens):
     facts = [fact("I will renew my passport.", "intention", 1, due=20), fact(report, "event", day)]
     found = [finding.text for finding in agenda(facts, MONDAY + timedelta(30))]
     assert [text.partition(":")[0].partition(",")[0] for text in found] == [opens] * bool(opens)
+
+
+@pytest.mark.parametrize(
+    ("plan", "unit", "late"),
+    [
+        ("I will repaint the shed.", "day", True),
+        ("I have to repaint the shed.", "month", True),
+        ("I will repaint the shed.", "month", False),
+        ("Maybe I will repaint the shed.", "day", False),
+        ("I will talk to you then.", "day", False),
+        ("那就周五见！", "day", False),
+    ],
+)
+def test_only_a_commitment_is_overdue(plan, unit, late):
+    facts = [fact(plan, "intention", 1, due=20, unit=unit)]
+    assert bool(list(agenda(facts, MONDAY + timedelta(40)))) == late
+
+
+def test_a_habit_is_dated_by_its_longest_spell():
+    days = [(MONDAY + timedelta(day)).date() for day in [0, *range(100, 112)]]
+    assert longest_spell(days) == days[1:]
+
+
+def test_labels_are_nouns_and_their_usual_pairs():
+    said = ["I finally joined a book club.", "We finally met at the book club."]
+    facts = [fact(text, "fact", day) for day, text in enumerate(said)]
+    assert list(Vocabulary(facts).labels(facts)) == ["book club"]
+
+
+def test_a_greeted_speaker_is_no_entity():
+    hello = evolve(fact("Hi Sam!", "fact", 0), speaker="Samuel", entities=("Hi Sam", "Hi Fi"))
+    assert speaker_names([hello]) == {"Samuel", "Hi Sam"}
 
 
 def test_evidence_is_capped_and_holds_what_is_quoted():

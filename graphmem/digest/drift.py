@@ -1,4 +1,4 @@
-"""What the verdicts show: attributes that keep changing, and conflicts that are still open."""
+"""Drift: attributes that keep changing, and returns to an earlier value."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,10 +9,9 @@ import networkx as nx
 from graphmem.digest.facts import Fact, Finding, evidence_from, turns_of
 from graphmem.digest.phrases import Phrases
 from graphmem.text.tokens import terms
-from graphmem.text.wording import attributed
 
 LEAST_CHANGES = 2
-MOST_OLD_VALUES, MOST_SIDES = 3, 4
+MOST_OLD_VALUES = 3
 
 
 def drifts(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
@@ -68,30 +67,3 @@ def _same_value(one: Fact, other: Fact) -> bool:
         return denied, numbers, set(fact.entities) or set(terms(fact.statement))
 
     return particulars(one) == particulars(other)
-
-
-def conflicts(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
-    live = {fact.memory_id: fact for fact in facts if fact.rivals and fact.holds_at(now)}
-    order = {fact: position for position, fact in enumerate(live.values())}
-    disputes: nx.Graph[Fact] = nx.Graph(
-        (fact, live[key]) for fact in order for key in fact.rivals if key in live
-    )
-    for dispute in nx.connected_components(disputes):
-        members = sorted(dispute, key=order.__getitem__)
-        newest = members[-1]
-        sides = [newest, *sorted(disputes[newest], key=order.__getitem__)[::-1]][:MOST_SIDES]
-        say, one_voice = Phrases.of(sides), len({fact.speaker for fact in sides}) == 1
-        quotes = [
-            attributed(
-                say("said", say.quote(f), f.said_at.date()), None if one_voice else f.speaker
-            )
-            for f in sides
-        ]
-        yield Finding(
-            kind="conflict",
-            speaker=newest.speaker if one_voice else None,
-            text=say("conflict", say.joined("semicolon", quotes)),
-            members=members,
-            evidence=sides,
-            ends_at=min((fact.valid_until for fact in sides if fact.valid_until), default=None),
-        )
