@@ -45,12 +45,11 @@ def without(parts):
     }
 
 
-def report(client, data, *, rerank=False, ablate=False):
+def report(client, data, *, rerank=False, ablate=False, digest=False):
     sets = recall_sets(data)
     facts = read_lines(data / "facts.jsonl") if (data / "facts.jsonl").exists() else []
-    for name, histories in (sets | {"facts": facts}).items():
-        for history in histories:
-            load_history(client, name, history)
+    named = (sets | {"facts": facts}).items()
+    users = [load_history(client, name, history) for name, some in named for history in some]
 
     def row(label, **options):
         scores = [score_set(client, name, histories, **options) for name, histories in sets.items()]
@@ -69,12 +68,17 @@ def report(client, data, *, rerank=False, ablate=False):
     for label, parts in ABLATIONS.items() if ablate else []:
         with mock.patch.dict(rank.WEIGHTS, without(parts)):
             row(f"without {label}")
+    if digest:  # last, since the patterns stay in the store
+        for user_id in users:
+            client.digest(user_id)
+        row("after digest")
 
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--rerank", action="store_true")
     parser.add_argument("--ablate", action="store_true")
+    parser.add_argument("--digest", action="store_true", help="the patterns stay in a kept store")
     flags = parser.parse_args()
     with store_folder(flags.storage_dir) as folder, SyncMemoryClient(storage_dir=folder) as memory:
-        report(memory, flags.data, rerank=flags.rerank, ablate=flags.ablate)
+        report(memory, flags.data, rerank=flags.rerank, ablate=flags.ablate, digest=flags.digest)
