@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from attrs import frozen
@@ -35,25 +35,33 @@ def is_held_out(text: str) -> bool:
     return zlib.crc32(text.encode()) % 20 == 0
 
 
-def _lines(folder: str) -> Iterator[list[str]]:
-    for path in sorted((FOLDER / folder).glob("*.txt")):
+def files(folder: str) -> list[Path]:
+    return sorted((FOLDER / folder).glob("*.txt"))
+
+
+def _lines(paths: Iterable[Path]) -> Iterator[list[str]]:
+    for path in paths:
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.strip():
                 yield [part.strip() for part in line.split("|")]
 
 
-def pairs() -> list[Pair]:
+def pairs(paths: Iterable[Path] = ()) -> list[Pair]:
     return list(
         dict.fromkeys(
             Pair(labelled[2:].strip(), new, LETTERS[labelled[0]])
-            for new, *earlier in _lines("judge")
+            for new, *earlier in _lines(paths or files("judge"))
             for labelled in earlier
         )
     )
 
 
 def sentences() -> list[Sentence]:
-    return [_parse(kind, marked) for kind, marked in _lines("reader")]
+    return [_parse(kind, marked) for kind, marked in _lines(files("reader"))]
+
+
+def bystanders() -> list[str]:
+    return [text for [text] in _lines(files("bystanders"))]
 
 
 def _parse(kind: str, marked: str) -> Sentence:

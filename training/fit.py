@@ -6,7 +6,7 @@ from collections import defaultdict
 from statistics import mean
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
@@ -39,6 +39,14 @@ def adaptable(adapter: Adapter, rank: int, first_layer: int) -> Network:
         if isinstance(layer, nn.Linear):
             parametrize.register_parametrization(layer, "weight", LowRank(layer, rank))
     return network.eval()  # no dropout: it costs a third of the time on a CPU
+
+
+@torch.no_grad()
+def resume(network: Network, adapter: Adapter) -> None:
+    """Start from the shipped weights."""
+    shipped = load_file(adapter.path)
+    for name, (parameter, scale) in _saved_as(network).items():
+        parameter.copy_(shipped[name].float() / scale)
 
 
 def _forward(network: Network, batch: list[Example]) -> tuple[Tensor, Tensor]:
@@ -113,11 +121,17 @@ def calibrate(network: Network, head: str, held_out: list[Example]) -> None:
     print(f"{head}: held-out accuracy {accuracy:.3f}, temperature {temperature:.2f}")
 
 
-def save(network: Network, adapter: Adapter) -> None:
-    weights = {f"heads.{name}": tensor for name, tensor in network.heads.named_parameters()}
+def _saved_as(network: Network) -> dict[str, tuple[Tensor, int]]:
+    """Each trained parameter under its name in the file, with the factor that it has there."""
+    weights = {f"heads.{name}": (tensor, 1) for name, tensor in network.heads.named_parameters()}
     for name, module in network.named_modules():
         if isinstance(module, LowRank):
             layer = name.partition(".parametrizations.")[0]
-            weights[f"{layer}.lora_A.weight"] = module.a
-            weights[f"{layer}.lora_B.weight"] = ALPHA_OVER_RANK * module.b
-    save_file({name: tensor.detach().half() for name, tensor in weights.items()}, adapter.path)
+            weights[f"{layer}.lora_A.weight"] = module.a, 1
+            weights[f"{layer}.lora_B.weight"] = module.b, ALPHA_OVER_RANK
+    return weights
+
+
+def save(network: Network, adapter: Adapter) -> None:
+    weights = _saved_as(network).items()
+    save_file({name: (scale * w).detach().half() for name, (w, scale) in weights}, adapter.path)

@@ -12,6 +12,8 @@ FIRST_PERSON = re.compile(
 RECORD_OF_A_MOMENT = re.compile(
     r"\[?(?:photo|image|picture|sms|照片|图片|短信)\s?(?:[(（][^)）]*[)）])?[:：]", re.IGNORECASE
 )
+# Anything longer says several things, and retiring it for one would lose the rest.
+ONE_CLAIM_TOKENS = 42
 CONTEXT_TAG = "relevant-memories"
 _CONTEXT_BLOCK = re.compile(
     rf"<{CONTEXT_TAG}>(?:(?!</?{CONTEXT_TAG}>).)*+</{CONTEXT_TAG}>", re.DOTALL

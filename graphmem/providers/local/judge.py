@@ -15,19 +15,18 @@ from graphmem.text.dates import mentions
 from graphmem.text.sentences import blank
 from graphmem.text.tokens import HAS_UNSPACED, estimate_tokens, terms
 from graphmem.text.tool_calls import TASK_OPENING
-from graphmem.text.wording import RECORD_OF_A_MOMENT
+from graphmem.text.wording import ONE_CLAIM_TOKENS, RECORD_OF_A_MOMENT
 
 HARMLESS = [RELATIONS.index("unrelated"), RELATIONS.index("supplement")]
 # The careful model takes ten times as long. It sees every suspect pair, and a few of the doubtful.
 SUSPECT_BELOW, DOUBTFUL_BELOW, FEW = 0.6, 0.96, 4
 CAREFUL_WEIGHT = 0.8
-LONGEST_TARGET = 42
 _ANY_DAY = datetime(2024, 7, 1, tzinfo=UTC)
 _PLANNED = re.compile(r"\b(?:is|are) (?:on|due)\b|'(?:m|re) \w+ing\b|\bwill\b|[要约]|有个")
 
 
-def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+def softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
     shares: NDArray[np.float32] = powers / powers.sum(axis=-1, keepdims=True)
     return shares
 
@@ -51,20 +50,21 @@ class LocalJudge:
     def _odds(self, pairs: Sequence[Pair]) -> list[Mapping[str, float]]:
         if not pairs:
             return []
-        logits = _logits(self._quick, pairs)
-        harmless = softmax(logits)[:, HARMLESS].sum(axis=1)
+        blended = logits(self._quick, pairs)
+        harmless = softmax(blended)[:, HARMLESS].sum(axis=1)
         count = max((harmless < SUSPECT_BELOW).sum(), min((harmless < DOUBTFUL_BELOW).sum(), FEW))
         doubtful = harmless.argsort()[:count]
         if len(doubtful):
-            careful = _logits(self._careful, [pairs[index] for index in doubtful])
-            logits[doubtful] += CAREFUL_WEIGHT * (careful - logits[doubtful])
-        return [dict(zip(RELATIONS, row, strict=True)) for row in softmax(logits).tolist()]
+            careful = logits(self._careful, [pairs[index] for index in doubtful])
+            blended[doubtful] += CAREFUL_WEIGHT * (careful - blended[doubtful])
+        return [dict(zip(RELATIONS, row, strict=True)) for row in softmax(blended).tolist()]
 
 
 def _worth_asking(pair: Pair) -> bool:
     """Where the models are known to retire true statements, the judge declines to."""
-    # A long statement says several things, and retiring it for one would lose the rest.
-    if estimate_tokens(pair.earlier) > LONGEST_TARGET and not pair.earlier.startswith(TASK_OPENING):
+    if estimate_tokens(pair.earlier) > ONE_CLAIM_TOKENS and not pair.earlier.startswith(
+        TASK_OPENING
+    ):
         return False
     if RECORD_OF_A_MOMENT.match(pair.earlier) or RECORD_OF_A_MOMENT.match(pair.new):
         return False
@@ -81,6 +81,6 @@ def _undated_words(text: str) -> tuple[bool, set[str]]:
     return bool(dates and _PLANNED.search(text)), words
 
 
-def _logits(model: LocalModel, pairs: Sequence[Pair]) -> NDArray[np.float32]:
+def logits(model: LocalModel, pairs: Sequence[Pair]) -> NDArray[np.float32]:
     results = model.load().run([(pair.earlier, pair.new) for pair in pairs])
     return np.concatenate([relation for _, (relation, *_) in results])
