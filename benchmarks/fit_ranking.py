@@ -11,18 +11,21 @@ import numpy as np
 from attrs import define
 from scipy.optimize import minimize
 
-from benchmarks.histories import note_histories, read_lines, recall_sets
+from benchmarks.histories import note_histories, read_lines, recall_sets, with_keyword_questions
 from benchmarks.stores import load_history, parser_for, store_folder
 from graphmem import SyncMemoryClient
-from graphmem.recall.features import Matches, feedback_features, first_features
+from graphmem.recall.features import first_features
+from graphmem.recall.feedback import feedback_features
 from graphmem.recall.gather import gather
+from graphmem.recall.matches import Matches
 from graphmem.recall.question import Question
 from graphmem.recall.rank import WEIGHTS_FILE, weighted
 from graphmem.recall.seats import Seats
 
 RIDGE, FOLDS = 2e-4, 3
-# These sets are there to teach entity hops and lone notes, not to outvote conversations.
-SHARES = {"facts": 0.3, "notes": 0.5}
+# These sets are there to teach entity hops, lone notes and one-word queries,
+# not to outvote conversations.
+SHARES = {"facts": 0.3, "notes": 0.5, "keywords": 0.15}
 
 
 @define
@@ -40,7 +43,7 @@ class Case:
         return matches, seats, first_features(self.pool, self.question, matches, seats), truth
 
 
-def collect(client, name, histories):
+def collect(client, name, histories, counted_as=None):
     engine = client.engine
     for number, history in enumerate(histories):
         user_id = load_history(client, name, history)
@@ -52,13 +55,18 @@ def collect(client, name, histories):
         slots = {row["id"]: row["slot"] for row in rows}
         for index, asked in enumerate(history["questions"]):
             question = Question.of(asked["text"], datetime.now(UTC))
-            [vector] = engine.space.embed([asked["text"]])
-            pool = gather(engine.database.read, engine.space, question, vector, only, 10)
+            embedded = engine.space.embed([asked["text"]])[0].copy
+            pool = gather(engine.database.read, engine.space, question, embedded, only, 10)
             evidence = set(asked.get("evidence") or answering(history, asked, pool, slots))
             fold = (number if len(histories) >= FOLDS else index) % FOLDS
             if evidence:
                 yield Case(
-                    name, fold, question, pool, {slots.get(e, -1) for e in evidence}, len(evidence)
+                    counted_as or name,
+                    fold,
+                    question,
+                    pool,
+                    {slots.get(e, -1) for e in evidence},
+                    len(evidence),
                 )
 
 
@@ -89,7 +97,9 @@ def fit(features, truths, shares):
         return value, table.T @ (odds * np.repeat(mass, sizes) - wanted) + 2 * RIDGE * weights
 
     # A better match must never count against a memory, whatever this data happens to reward.
-    bounds = [(0 if name.startswith(("vector.", "keyword.")) else None, None) for name in names]
+    bounds = [
+        (0 if name.startswith(("vector.", "keyword.", "entity.")) else None, None) for name in names
+    ]
     best = minimize(
         loss,
         np.zeros(len(names)),
@@ -116,7 +126,8 @@ def fit_both_passes(cases, prepared, chosen):
 
     first = fitted([features for _, _, features, _ in prepared])
     both = [
-        features | feedback_features(case.pool, matches, seats, weighted(features, first))
+        features
+        | feedback_features(case.pool, case.question, matches, seats, weighted(features, first))
         for case, (matches, seats, features, _) in zip(cases, prepared, strict=True)
     ]
     second = fitted(both)
@@ -145,7 +156,10 @@ def collect_all(client, data):
     facts = data / "facts.jsonl"
     sets = recall_sets(data) | ({"facts": read_lines(facts)} if facts.exists() else {})
     sets["notes"] = note_histories()
-    return [case for name, histories in sets.items() for case in collect(client, name, histories)]
+    cases = [case for name, histories in sets.items() for case in collect(client, name, histories)]
+    for name, (history, *_) in recall_sets(data).items():
+        cases += collect(client, name, [with_keyword_questions(history)], "keywords")
+    return cases
 
 
 if __name__ == "__main__":

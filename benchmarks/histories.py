@@ -1,7 +1,9 @@
 """Reads evaluation data, and scores recall. It imports nothing of graphmem: peers use it too."""
 
 import json
+import random
 import re
+from collections import Counter
 from datetime import UTC, datetime
 from itertools import cycle, groupby, islice
 from pathlib import Path
@@ -60,6 +62,20 @@ def note_histories() -> list[dict]:
         ]
         histories.append({"id": str(number), "turns": turns, "questions": questions})
     return histories
+
+
+def with_keyword_questions(history: dict, count: int = 40) -> dict:
+    """Each question is a word that only one turn has, and that turn is its evidence."""
+    texts = {turn["id"]: turn["text"].lower() for turn in history["turns"]}
+    words = re.findall(r"[a-z]{6,}|[\u4e00-\u9fff]{3}", " ".join(texts.values()))
+    rare = [word for word, times in Counter(words).items() if times == 1]
+    questions = (
+        {"text": word, "evidence": [key for key, text in texts.items() if word[:5] in text]}
+        for word in random.Random(0).sample(rare, len(rare))
+    )
+    return history | {
+        "questions": [*islice((q for q in questions if len(q["evidence"]) == 1), count)]
+    }
 
 
 def sessions(turns: list[dict]) -> list[list[dict]]:

@@ -3,27 +3,25 @@
 import asyncio
 import logging
 import os
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.histories import as_messages, message_ids
 
 
-class Stopwatch:
-    """Adds up the time spent embedding, so that searches can be reported without it."""
+class Replay:
+    """Records embeddings and can give them again, so that searches can be timed without them."""
 
-    seconds = 0.0
+    def __init__(self):
+        self.on, self.seen = False, {}
 
     def wrap(self, function):
-        def timed(*args, **kwargs):
-            started = time.perf_counter()
-            try:
-                return function(*args, **kwargs)
-            finally:
-                self.seconds += time.perf_counter() - started
+        def embed(text, *args, **kwargs):
+            if not self.on:
+                self.seen[repr(text)] = function(text, *args, **kwargs)
+            return self.seen[repr(text)]
 
-        return timed
+        return embed
 
 
 def line(turn):
@@ -34,7 +32,7 @@ class GraphMem:
     def __init__(self, job):
         from graphmem import SyncMemoryClient
 
-        self.client, self.embedding = SyncMemoryClient(storage_dir=job["folder"]), Stopwatch()
+        self.client, self.embedding = SyncMemoryClient(storage_dir=job["folder"]), Replay()
         embedder = self.client.engine.providers.embedder
         embedder.embed = self.embedding.wrap(embedder.embed)
 
@@ -72,7 +70,7 @@ class Mem0:
         words.mkdir(exist_ok=True)
         (words / "english.txt").write_text("\n".join(ENGLISH_STOP_WORDS))
         self.memory.vector_store._bm25_encoder = Bm25("Qdrant/bm25", specific_model_path=str(words))
-        self.embedding, embedder = Stopwatch(), self.memory.embedding_model
+        self.embedding, embedder = Replay(), self.memory.embedding_model
         embedder.embed = self.embedding.wrap(embedder.embed)
 
     def write(self, user, session, *, judged=False):
@@ -94,7 +92,7 @@ class Graphiti:
         from graphiti_core.llm_client.client import LLMClient
         from sentence_transformers import SentenceTransformer
 
-        self.embedding = Stopwatch()
+        self.embedding = Replay()
         encode = self.encode = self.embedding.wrap(SentenceTransformer(job["model"]).float().encode)
 
         class Embedder(EmbedderClient):

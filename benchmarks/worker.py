@@ -10,7 +10,7 @@ from statistics import median, quantiles
 from benchmarks.histories import one_long_history, recall, recall_sets, sessions
 from benchmarks.systems import SYSTEMS
 
-WARM_UP_SECONDS, MEASURE_SECONDS = 10, 5
+WARM_UP_SECONDS, MEASURE_SECONDS = 15, 4
 STATEMENTS = [
     "I signed up for a {} class.",
     "My brother is selling his {} gear.",
@@ -20,14 +20,21 @@ STATEMENTS = [
 HOBBIES = "pottery fencing rowing salsa archery welding yoga sailing judo origami".split()
 
 
+def search_for(seconds, system, user, queries):
+    times, deadline = [], time.monotonic() + seconds
+    while time.monotonic() < deadline or len(times) < 40:
+        started = time.perf_counter()
+        system.search(user, queries[len(times) % len(queries)])
+        times.append(1000 * (time.perf_counter() - started))
+    return times
+
+
 def search_times(system, user, queries):
-    for seconds in (WARM_UP_SECONDS, MEASURE_SECONDS):
-        whole, bare, deadline = [], [], time.monotonic() + seconds
-        while time.monotonic() < deadline or len(whole) < 40:
-            embedding, started = system.embedding.seconds, time.perf_counter()
-            system.search(user, queries[len(whole) % len(queries)])
-            whole.append(1000 * (time.perf_counter() - started))
-            bare.append(whole[-1] - 1000 * (system.embedding.seconds - embedding))
+    search_for(WARM_UP_SECONDS, system, user, queries)
+    whole = search_for(MEASURE_SECONDS, system, user, queries)
+    system.embedding.on = True
+    bare = search_for(MEASURE_SECONDS, system, user, queries[: len(whole)])
+    system.embedding.on = False
     return {
         "search p50, ms": median(whole),
         "search p95, ms": quantiles(whole, n=20)[-1],

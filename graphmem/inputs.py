@@ -157,7 +157,9 @@ class Selection:
             None if until is None else parse_time(until, zone, "until"),
         )
 
-    def only(self, as_of: datetime | None = None, open_at: datetime = NEVER) -> dict[str, Any]:
+    def only(
+        self, as_of: datetime | None = None, open_at: datetime | None = None
+    ) -> dict[str, Any]:
         """The `$only` parameter of the statements that filter."""
         window = {
             "since": self.since or NEVER,

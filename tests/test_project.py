@@ -16,7 +16,7 @@ from graphmem.serve.operations import OPERATIONS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
-    {"errors", "limits", "model", "settings", "ports"},
+    {"errors", "limits", "model", "settings", "ports", "threads"},
     {"text"},
     {"inputs", "results"},
     {"store"},

@@ -5,7 +5,9 @@ WITH COLLECT { UNWIND $want.ids AS id MATCH (m:GraphMem {memory_id: id}) RETURN 
 WITH asked, [m IN asked WHERE NOT m:L0_RAW] + COLLECT {
   UNWIND asked AS turn
   WITH turn WHERE $want.for_search AND turn:L0_RAW
-  UNWIND CASE WHEN turn.role = 'user' THEN [turn] ELSE [(turn)-[:FOLLOWS]->(said) | said] END AS said
+  UNWIND CASE WHEN turn.role = 'user' THEN [turn] ELSE COLLECT {
+    MATCH (turn)-[:FOLLOWS*1..200]->(said) WHERE said.role = 'user' RETURN said LIMIT 1
+  } END AS said
   MATCH (said)<-[cites:DERIVED_FROM]-(fact)
   WHERE NOT fact.is_latest OR fact.valid_until IS NOT NULL
     OR (said = turn AND cites.span[1] - cites.span[0] >= size(turn.content) - 1)

@@ -6,12 +6,13 @@ CALL (vector) {
   MATCH (node:GraphMem)
   SEARCH node IN (
     VECTOR INDEX graphmem_vectors FOR vector
-    WHERE node.owner = owner AND node.open_until >= $only.open_at
+    WHERE node.owner = owner
     LIMIT $fetch
   ) SCORE AS score
-  WITH CASE WHEN node:Chunk THEN head([(node)-[:PART_OF]->(turn) | turn]) ELSE node END AS m, score
+  WITH CASE WHEN node:Chunk THEN head([(node)-[:PART_OF]->(turn) | turn]) ELSE node END AS m,
+    max(score) AS score, count(*) AS chunks
   ORDER BY score DESC
-  RETURN count(*) AS fetched, collect(CASE WHEN
+  RETURN sum(chunks) AS fetched, collect(CASE WHEN
     m.status <> 'archived' AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
     AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
   THEN [m.memory_id, score] END)[..$count] AS found

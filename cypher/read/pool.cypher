@@ -1,21 +1,10 @@
-// Gathers what a search ranks: the nearest memories, the keyword matches, and their neighbours.
+// Gathers what a search ranks: the seeds that the indexes found, and what lies around them.
 // Expansion never passes through a Layer, a Scope or the speaker.
-WITH COLLECT { UNWIND $search.nearest AS id MATCH (m:GraphMem {memory_id: id}) RETURN m } AS near,
-  COLLECT {
-    UNWIND $search.keywords AS keywords
-    CALL (keywords) {
-      CALL db.index.fulltext.queryNodes('graphmem_keywords', keywords, {limit: $search.fetch}) YIELD node AS m
-      WHERE m.owner IN $only.owners AND
-    m.status <> 'archived' AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
-    AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
-      RETURN m LIMIT $search.count
-    }
-    RETURN m
-  } AS worded
 // From the best facts, follow each entity to the facts that it is the subject of.
-WITH near + worded AS seeds, COLLECT {
-  UNWIND near[..$search.hop_seeds] + worded[..$search.hop_seeds] AS seed
-  WITH DISTINCT seed WHERE NOT seed:L0_RAW
+WITH COLLECT {
+  UNWIND $search.leaders AS id
+  MATCH (seed:GraphMem {memory_id: id})
+  WHERE NOT seed:L0_RAW
   MATCH (seed)<-[:SUPERSEDES*0..8]-(start)
   WHERE start.is_latest
   MATCH (start) (
@@ -26,19 +15,17 @@ WITH near + worded AS seeds, COLLECT {
   WITH seed, parent, last LIMIT $search.max_hops
   RETURN [CASE size(parent) WHEN 1 THEN seed ELSE parent[-1] END, last]
 } AS hops
-CALL (seeds, hops) {
-  UNWIND seeds AS m
-  RETURN m
-  UNION
+CALL (hops) {
   UNWIND hops AS hop
   RETURN hop[1] AS m
   UNION
-  UNWIND seeds AS seed
-  UNWIND CASE WHEN seed:L0_RAW THEN [seed] ELSE COLLECT {
+  UNWIND keys($search.reach) AS id
+  MATCH (seed:GraphMem {memory_id: id})
+  UNWIND CASE WHEN seed:L0_RAW THEN [seed] ELSE [seed] + COLLECT {
     MATCH (seed)-[:DERIVED_FROM]->(source:L0_RAW) RETURN source LIMIT 2
-  } END AS turn
-  WITH DISTINCT turn
-  MATCH (turn)-[:FOLLOWS*0..2]-(m)
+  } END AS found
+  WITH found, max($search.reach[id]) AS reach
+  UNWIND CASE WHEN reach AND found:L0_RAW THEN [(found)-[:FOLLOWS*0..2]-(m) | m] ELSE [found] END AS m
   RETURN m
 }
 WITH hops, m

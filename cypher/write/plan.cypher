@@ -42,9 +42,11 @@ CALL () {
   SET m += row.properties
   WITH m, row
   CALL (m) {
-    // A turn that is deleted before it is judged must never become a fact.
+    // A turn that is deleted before it is judged becomes no fact, unless it is restored.
     WITH m WHERE m:L0_RAW
-    REMOVE m.pending_in
+    WITH m, m.is_latest AND NOT (m)<-[:PROMPTED_BY]-() AS unjudged
+    SET m.pending_in = CASE WHEN unjudged THEN m.scope END,
+      m.status = CASE WHEN unjudged THEN 'unjudged' ELSE m.status END
   }
   CALL (m) {
     WITH m WHERE NOT m:L0_RAW

@@ -39,7 +39,10 @@ class Editing(Reading):
 
     def undo(self, verdict_id: str, *, user_id: str | None = None) -> Decision:
         """Reverse one verdict: what it created is archived, and what it retired is restored."""
-        plan = self._editor(user_id, verdict_id=verdict_id).undo(verdict_id)
+        editor = self._editor(user_id, verdict_id=verdict_id)
+        plan = editor.undo(verdict_id)
+        restored_turns = [key for key in plan.changed if plan.versions[key].layer == Layer.RAW]
+        self.engine.writer.judge(editor.scope, restored_turns)
         decisions = (d for key in sorted(plan.changed) for d in self._verdicts_about(key))
         return next(decision for decision in decisions if decision.verdict_id == verdict_id)
 

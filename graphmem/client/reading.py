@@ -71,15 +71,13 @@ class Reading(Operations):
         if intention_limit is not None:
             checked_count(intention_limit, "intention_limit", limits.SEARCH_HITS, least=0)
         return Search(
-            engine.database,
+            browser,
             engine.space,
-            engine.zone,
             checked_text(query, "query", limits.QUERY_CHARS),
             None if as_of is None else parse_time(as_of, engine.zone, "as_of"),
             checked_score(min_score, "min_score"),
             optional_name(workspace_id, "workspace_id"),
         ).run(
-            browser.selection,
             checked_count(limit, "limit", limits.SEARCH_HITS),
             intention_limit,
             Reranker(self.settings.cache_dir) if rerank else None,

@@ -70,4 +70,3 @@ class SyncMemoryClient(Adding, Editing, Digesting, Transferring, Inspecting, Exp
         self._stop_digesting()
         self.engine.database.close()
         self.engine.providers.close()
-        self.engine.providers.close()

@@ -9,6 +9,7 @@ from graphmem.ports import Embedder, Extractor, Judge, Merger
 from graphmem.providers.local.embedder import LocalEmbedder
 from graphmem.providers.local.extractor import LocalExtractor
 from graphmem.providers.local.judge import LocalJudge
+from graphmem.providers.local.transformer import TransformerEmbedder
 from graphmem.providers.remote.chat import Chat
 from graphmem.providers.remote.embedder import DEFAULT_MODEL, RemoteEmbedder
 from graphmem.providers.remote.endpoint import Endpoint
@@ -18,7 +19,6 @@ from graphmem.providers.remote.judge import ChatJudge
 from graphmem.providers.remote.line import Line
 from graphmem.providers.remote.merger import ChatMerger
 from graphmem.providers.remote.openai_api import OPENAI_URL
-from graphmem.providers.remote.transformer import TransformerEmbedder
 from graphmem.settings import DEFAULT_EMBEDDER, Settings
 
 

@@ -13,6 +13,7 @@ from graphmem.model import Memory
 from graphmem.recall.load import load
 from graphmem.results import Page, context_line, room_for_lines
 from graphmem.store.database import Database, Run
+from graphmem.store.nodes import sortable
 from graphmem.text.tokens import estimate_tokens
 
 T = TypeVar("T")
@@ -63,8 +64,8 @@ class Browser:
             "history": history,
             "count": count,
             "at": datetime.now(UTC),
-            "after": f"{since:%Y%m%dT%H%M%S%f}" if since else "",
-            "before": min(cursor or "~", f"{until:%Y%m%dT%H%M%S%f}" if until else "~"),
+            "after": sortable(since) if since else "",
+            "before": min(cursor or "~", sortable(until) if until else "~"),
         }
         return run("read/page", only=self.selection.only(), page=page)
 

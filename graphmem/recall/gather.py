@@ -1,6 +1,6 @@
 """Has Neo4j gather the pool that a search ranks. Vectors stay in the database."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from graphmem.store.database import Run
 from graphmem.store.schema import require_embedder
 from graphmem.store.vectors import VectorSpace
 
-SEEDS = 30
+SEEDS, WITH_NEIGHBOURS = 30, 12
 HOP_SEEDS, MAX_ENTITY_DEGREE, MAX_HOPS = 3, 60, 40
 FILTERED_FETCH = 1_000_000
 
@@ -38,36 +38,40 @@ def gather(
     run: Run,
     space: VectorSpace,
     question: Question,
-    vector: Vectors,
+    embedded: Callable[[], Vectors],
     only: dict[str, Any],
     limit: int,
 ) -> Pool | None:
+    """The keyword index is asked first, while the question is still being `embedded`."""
     count, filtered = max(SEEDS, 2 * limit), bool(only["facets"] or only["window"])
-    nearest = dict(reversed(space.nearest(run, vector[None], only, count)[0]))
-    worded = keywords.any_of(only["owners"], question.terms)
-    queries = [worded]
+    queries = [keywords.any_of(only["owners"], question.terms)]
     if dates := keywords.date_terms(question.periods):
-        queries.append(f"+({keywords.any_of(only['owners'], dates)}) {worded}")
+        queries.append(f"+({keywords.any_of(only['owners'], dates)}) {queries[0]}")
+    fetch = FILTERED_FETCH if filtered else 2 * count
+    worded = run("read/worded", queries=queries, only=only, count=count, fetch=fetch)
+    vector = embedded()
+    nearest = dict(space.nearest(run, vector[None], only, count)[0])
+    seeds = [list(nearest), *(row["found"] for row in worded)]
     rows = run(
         "read/pool",
         only=only,
-        vector=vector.tolist(),
+        vector=space.parameter(vector),
         search={
-            "nearest": sorted(nearest, key=nearest.__getitem__, reverse=True),
-            "keywords": queries,
-            "count": count,
-            "fetch": FILTERED_FETCH if filtered else 4 * count,
+            "reach": {key: False for some in seeds for key in some}
+            | {key: True for some in seeds for key in some[: max(WITH_NEIGHBOURS, limit)]},
+            "leaders": [*dict.fromkeys(key for some in seeds[:2] for key in some[:HOP_SEEDS])],
             "filtered": filtered,
-            "hop_seeds": HOP_SEEDS,
             "max_degree": MAX_ENTITY_DEGREE,
             "max_hops": MAX_HOPS,
         },
     )
-    if not rows:
+    # A memory that is erased while it is read leaves a row of nulls.
+    whole = [row for found in rows for row in found["rows"] if None not in (*row[:3], row[-1])]
+    if not whole:
         return None
     [found] = rows
     require_embedder(found["store"], space.name)
-    ids, cues, words, speakers, sessionless, scores, slots = zip(*found["rows"], strict=True)
+    ids, cues, words, speakers, sessionless, scores, slots = zip(*whole, strict=True)
     # The index may have matched a later chunk of a long turn. A turn may also lack a vector.
     cosines = [
         max(2 * (score or 0) - 1, nearest.get(key, -1))

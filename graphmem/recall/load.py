@@ -10,17 +10,20 @@ from attrs import Factory, define
 
 from graphmem.inputs import Selection
 from graphmem.model import Layer, Memory, Span, status_at
-from graphmem.ports import Vectors
 from graphmem.store.database import Run
 
 EVERY = 10**9
+ATTEMPTS = 5
 SEARCH_VERSIONS, SEARCH_SOURCES = 20, 10
 _UNFILTERED = Selection([], []).only()
 
 
 @define
 class Loaded:
-    """`allowed` holds the ids that pass the read's filters."""
+    """`allowed` holds the ids that pass the read's filters.
+
+    `torn` means that a memory was read while a commit was changing it.
+    """
 
     memories: dict[str, Memory] = Factory(dict)
     allowed: set[str] = Factory(set)
@@ -28,21 +31,27 @@ class Loaded:
     successor: dict[str, str] = Factory(dict)
     citations: dict[str, list[tuple[str, Span]]] = Factory(dict)  # by turn
     exceptions: dict[str, list[str]] = Factory(lambda: defaultdict(list))  # by baseline
+    torn: bool = False
 
 
 def load(run: Run, ids: Sequence[str], at: datetime, zone: tzinfo) -> list[Memory]:
     """Whole, and in the order asked. An id that no longer exists is left out."""
     want = {"for_search": False, "filtered": False, "versions": EVERY, "sources": EVERY}
-    memories = _load(run, ids, at, zone, want, _UNFILTERED, None).memories if ids else {}
-    return [memories[key] for key in ids if key in memories]
+    loaded = Loaded(torn=bool(ids))
+    for _ in range(ATTEMPTS):
+        if loaded.torn:
+            loaded = _load(run, ids, at, zone, want, _UNFILTERED, None)
+    return [loaded.memories[key] for key in ids if key in loaded.memories]
 
 
 def load_for_search(
-    run: Run, ids: Sequence[str], at: datetime, zone: tzinfo, only: dict[str, Any], vector: Vectors
+    run: Run, ids: Sequence[str], at: datetime, zone: tzinfo, only: dict[str, Any], vector: object
 ) -> Loaded:
     want = {"for_search": True, "versions": SEARCH_VERSIONS, "sources": SEARCH_SOURCES}
     want["filtered"] = bool(only["facets"] or only["window"])
-    return _load(run, ids, at, zone, want, only, vector.tolist())
+    loaded = _load(run, ids, at, zone, want, only, vector)
+    loaded.torn |= not loaded.memories.keys() >= set(ids)
+    return loaded
 
 
 def _load(
@@ -52,7 +61,7 @@ def _load(
     zone: tzinfo,
     want: dict[str, Any],
     only: dict[str, Any],
-    vector: list[float] | None,
+    vector: object,
 ) -> Loaded:
     [found] = run(
         "read/memories", want=want | {"ids": list(ids), "at": at}, only=only, vector=vector
@@ -60,6 +69,8 @@ def _load(
     scopes = {key: names for key, *names in found["scopes"]}
     loaded, fact_links = Loaded(), {}
     for *fields, allowed, links in found["rows"]:
+        if None in (allowed, *fields[:5], *fields[11:13]) or fields[5] not in scopes:
+            return Loaded(torn=True)
         memory = _memory(fields, scopes, at, zone)
         key = memory.memory_id
         loaded.memories[key], loaded.order[key] = memory, fields[11]
@@ -92,6 +103,7 @@ def _connect(loaded: Loaded, fact_links: dict[str, list[Any]]) -> None:
             loaded.successor[key] = successors[0]
     for head, chain in chains.items():
         chain.sort(key=lambda version: version.memory_id != head)
+        loaded.torn |= chain[0].status == "superseded"
         for version in chain:
             version.evolution_chain.extend(chain)
 

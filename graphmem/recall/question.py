@@ -18,6 +18,11 @@ _WHEN = re.compile(
 )
 _HOW_MANY = re.compile(r"\bhow (?:many|much|old|often)\b|多少|几", re.IGNORECASE)
 _WHICH = re.compile(r"\b(?:where|who|which|name[sd]?|called)\b|哪|谁|名", re.IGNORECASE)
+_LISTENER = re.compile(
+    r"\b(?:did|have) you\b|\byou (?:said|recommended|suggested|gave|told)\b"
+    r"|你(?:之前|上次|刚才)?(?:说|推荐|建议|给)[过的了]",
+    re.IGNORECASE,
+)
 _AHEAD = re.compile(r"\b(?:will|going to|upcoming|due)\b|将", re.IGNORECASE)
 MAX_PERIODS, MAX_NAMES = 4, 8
 
@@ -32,6 +37,7 @@ class Question:
     asks_when: bool
     asks_how_many: bool
     asks_which: bool
+    asks_listener: bool  # about what the assistant said
 
     @classmethod
     def of(cls, text: str, now: datetime) -> "Question":
@@ -47,4 +53,5 @@ class Question:
             bool(_WHEN.search(text)),
             bool(_HOW_MANY.search(text)),
             bool(_WHICH.search(text)),
+            bool(_LISTENER.search(text)),
         )

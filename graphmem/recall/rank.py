@@ -8,13 +8,10 @@ from pathlib import Path
 import numpy as np
 from attrs import frozen
 
-from graphmem.recall.features import (
-    Features,
-    Matches,
-    feedback_features,
-    first_features,
-)
+from graphmem.recall.features import Features, first_features
+from graphmem.recall.feedback import feedback_features
 from graphmem.recall.gather import Pool
+from graphmem.recall.matches import Matches
 from graphmem.recall.question import Question
 from graphmem.recall.seats import Floats, Seats
 
@@ -53,7 +50,7 @@ def rank(pool: Pool, question: Question) -> Ranking:
     matches, seats = Matches.of(pool, question), Seats.of(pool)
     features = first_features(pool, question, matches, seats)
     first = weighted(features, WEIGHTS["first"])
-    features |= feedback_features(pool, matches, seats, first)
+    features |= feedback_features(pool, question, matches, seats, first)
     by_seat, onward = weighted(features, WEIGHTS["second"]), features["entity.onward"] > 0
     # What a hop reached may come second, but never ahead of the best direct match.
     onward[first.argmax()] = False

@@ -1,21 +1,23 @@
 """One search: gather a pool, rank it, and load the winners."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from attrs import evolve, frozen
 
+from graphmem import threads
 from graphmem.inputs import Selection, facet
 from graphmem.model import Hit, Layer, Memory
 from graphmem.ports import Vectors
+from graphmem.recall.browse import Browser
 from graphmem.recall.gather import gather
 from graphmem.recall.hits import HitList
 from graphmem.recall.load import load_for_search
 from graphmem.recall.question import Question
 from graphmem.recall.rank import rank
 from graphmem.results import Routes, SearchResult
-from graphmem.store.database import Database, Run
+from graphmem.store.database import Run
 from graphmem.store.vectors import VectorSpace
 
 RELEVANT = 0.35
@@ -25,21 +27,23 @@ Reranker = Callable[[str, Sequence[Hit]], list[Hit]]
 
 @frozen
 class Search:
-    database: Database
+    browser: Browser
     space: VectorSpace
-    zone: tzinfo
     query: str
     as_of: datetime | None
     min_score: float
     workspace_id: str
 
-    def run(
-        self, selection: Selection, limit: int, intention_limit: int | None, rerank: Reranker | None
-    ) -> SearchResult:
-        [vector] = self.space.embed([self.query])
+    def run(self, limit: int, intention_limit: int | None, rerank: Reranker | None) -> SearchResult:
+        browser, selection = self.browser, self.browser.selection
+        embedded = threads.start("query", lambda: self.space.embed([self.query])[0])
 
         def find(selection: Selection, count: int) -> SearchResult:
-            return self.database.reading(lambda run: self._find(run, vector, selection, count))
+            def read(run: Run) -> tuple[SearchResult, bool]:
+                return self._find(run, embedded, selection, count)
+
+            result, torn = browser.database.reading(read)
+            return browser.between_writes(read)[0] if torn else result
 
         wanted = limit if intention_limit is None else 2 * limit
         result = find(selection, max(wanted, RERANKED) if rerank else wanted)
@@ -53,25 +57,31 @@ class Search:
                 limit,
                 result.at,
             )
-        return evolve(result, hits=[hit for hit in hits[:limit] if hit.score >= self.min_score])
+        hits = _patterns_last(hits[:limit])
+        return evolve(result, hits=[hit for hit in hits if hit.score >= self.min_score])
 
-    def _find(self, run: Run, vector: Vectors, selection: Selection, limit: int) -> SearchResult:
+    def _find(
+        self, run: Run, embedded: Callable[[], Vectors], selection: Selection, limit: int
+    ) -> tuple[SearchResult, bool]:
+        """Also says whether a commit was seen half landed."""
+        zone, torn = self.browser.zone, False
         at, only = self.as_of or datetime.now(UTC), selection.only(self.as_of)
-        question = Question.of(self.query, at.astimezone(self.zone))
-        pool = gather(run, self.space, question, vector, only, limit)
+        question = Question.of(self.query, at.astimezone(zone))
+        pool = gather(run, self.space, question, embedded, only, limit)
         if pool is None:
-            return SearchResult([], relevant=False)
+            return SearchResult([], relevant=False), torn
         ranking, found = rank(pool, question), HitList(at, time_travel=bool(self.as_of))
         worthy = takewhile(lambda ranked: ranked.score >= self.min_score, ranking.ranked)
         step = limit + 2
         while len(found.hits) < limit and (batch := [*islice(worthy, step)]):
             ids = [ranked.memory_id for ranked in batch]
-            loaded = load_for_search(run, ids, at, self.zone, only, vector)
+            loaded = load_for_search(run, ids, at, zone, only, self.space.parameter(embedded()))
+            torn |= loaded.torn
             loaded.allowed -= {m.memory_id for m in loaded.memories.values() if self._elsewhere(m)}
             for ranked in batch:
                 found.offer(ranked, loaded)
             step *= 2
-        return SearchResult(_patterns_last(found.hits[:limit]), ranking.relevance >= RELEVANT, at)
+        return SearchResult(found.hits[:limit], ranking.relevance >= RELEVANT, at), torn
 
     def _elsewhere(self, memory: Memory) -> bool:
         """Procedures and tool output belong to their workspace; facts hold everywhere."""

@@ -9,6 +9,7 @@ import numpy as np
 from attrs import frozen
 
 from graphmem.inputs import Scope, Selection
+from graphmem.recall.browse import Browser
 from graphmem.recall.search import Search
 from graphmem.settings import Settings
 from graphmem.store.database import Database
@@ -33,10 +34,9 @@ def warm_up(database: Database) -> None:
         space = VectorSpace(database, _AnyVector(store["embedder"], store["dimensions"]), store)
         for row in database.read("read/scopes", app_id=None, limit=1):
             selection = Selection([Scope(row["app_id"], row["user_id"]).owner], [])
+            browser = Browser(database, UTC, row["user_id"], [row["app_id"]], selection)
             for _ in range(ROUNDS):
-                Search(database, space, UTC, "home work 家", None, 0, "").run(
-                    selection, 10, None, None
-                )
+                Search(browser, space, "home work 家", None, 0, "").run(10, None, None)
 
 
 if __name__ == "__main__":

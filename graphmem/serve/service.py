@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import evolve
 
+from graphmem import limits
 from graphmem.client.awaited import MemoryClient
 from graphmem.client.sync import SyncMemoryClient
 from graphmem.errors import (
@@ -127,7 +128,7 @@ class Service:
         left_over = self.client.flush().pending
         with self._lock:
             self._unreported += left_over
-            turns = self.client.engine.memories(self._unreported)
+            turns = self.client.engine.memories(self._unreported[-limits.PAGE_MEMORIES :])
             turns = [turn for turn in turns if turn.status == "unjudged"]
             self._unreported = [turn.memory_id for turn in turns if not binding.covers(turn)]
         pending = [turn.memory_id for turn in turns if binding.covers(turn)]

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 import neo4j
@@ -75,6 +76,10 @@ class Database:
         self.uri = uri
 
     def read(self, name: str, /, **parameters: Any) -> Rows:
+        if self.local and not self._closed:
+            # One round trip rather than three. What goes wrong is left to the managed transaction.
+            with suppress(exceptions.Neo4jError, exceptions.DriverError):
+                return self._attempt(lambda session: list(session.run(statement(name), parameters)))
         return self.reading(lambda run: run(name, **parameters))
 
     def write(self, name: str, /, **parameters: Any) -> Rows:

@@ -25,9 +25,13 @@ def first_slot(scope: str, session_id: str) -> int:
     return int(fingerprint(scope, session_id)[:9], 16) << POSITION_BITS
 
 
+def sortable(at: datetime) -> str:
+    return f"{at:%Y%m%dT%H%M%S%f}"
+
+
 def sort_key(at: datetime, arrival: int, memory_id: str) -> str:
     """Orders memories by when they were said, and ties by arrival."""
-    return f"{at:%Y%m%dT%H%M%S%f}.{arrival:012}.{memory_id[:8]}"
+    return f"{sortable(at)}.{arrival:012}.{memory_id[:8]}"
 
 
 def text_properties(owner: str, content: str, role: str, at: datetime) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from neo4j.vector import Vector
 
 from graphmem.errors import EmbedderMismatchError, GraphMemError, ProviderError
 from graphmem.ports import Embedder, Vectors
@@ -61,6 +62,10 @@ class VectorSpace:
             )
         return vectors
 
+    def parameter(self, vector: Vectors) -> object:
+        """A server that filters in its index also has vector values, which it need not convert."""
+        return Vector.from_numpy(vector) if self._store["filtered_index"] else vector.tolist()
+
     def closeness(self, cosines: Any) -> Any:
         """Cosines rescaled: 0 is typical of unrelated texts, 1 of a question and its answer."""
         unrelated, related = self._store["unrelated_cosine"], self._store["related_cosine"]
@@ -90,13 +95,15 @@ class VectorSpace:
         Where too little survives, we ask for more, and in the end scan the user's memories.
         """
         if self._store["filtered_index"]:
-            steps = [("read/nearest_filtered", count), ("read/nearest_filtered", OVERFETCH * count)]
+            name = "read/nearest_open" if only["open_at"] else "read/nearest_filtered"
+            steps = [(name, count), (name, OVERFETCH * count)]
         else:
             steps = [("read/nearest_global", OVERFETCH * count)]
         found: list[list[tuple[str, float]]] = [[] for _ in vectors]
         short = list(range(len(vectors)))
         for name, fetch in [*steps, ("read/nearest_exact", 0)]:
-            rows = run(name, vectors=vectors[short].tolist(), only=only, count=count, fetch=fetch)
+            asked = [self.parameter(vectors[index]) for index in short]
+            rows = run(name, vectors=asked, only=only, count=count, fetch=fetch)
             for index, row in zip(short, rows, strict=True):
                 found[index] = [(memory_id, 2 * score - 1) for memory_id, score in row["found"]]
             short = [

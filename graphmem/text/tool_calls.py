@@ -35,7 +35,7 @@ def with_calls_as_turns(messages: Sequence[Any]) -> Iterator[Any]:
             call_id = str(message.get("tool_call_id"))
             if message.get("role") == "tool" and call_id in calls:
                 turn_id = message.get("id") and f"{message['id']}:call"
-                content = _call_text(calls.pop(call_id))
+                content = _call_text(calls.pop(call_id), failed=bool(message.get("is_error")))
                 yield {
                     "role": "tool",
                     "name": CALL,
@@ -46,13 +46,14 @@ def with_calls_as_turns(messages: Sequence[Any]) -> Iterator[Any]:
         yield message
 
 
-def _call_text(function: Mapping[str, Any]) -> str:
+def _call_text(function: Mapping[str, Any], *, failed: bool) -> str:
     arguments = function.get("arguments")
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
     given = arguments if isinstance(arguments, Mapping) else {}
     kept = {k: str(given[k])[:MAX_VALUE_CHARS] for k in (*_PATH_KEYS, *_COMMAND_KEYS) if k in given}
+    kept |= {"outcome": "failed"} if failed else {}
     return json.dumps(
         {"tool": str(function.get("name"))[:MAX_VALUE_CHARS], **kept}, ensure_ascii=False
     )
@@ -82,7 +83,7 @@ def procedure(task: str, turns: Sequence[tuple[str | None, str]]) -> Procedure |
         ):
             continue
         results = [text for who, text in turns[position + 1 : position + 2] if who != CALL]
-        last_failed = any(map(_FAILED.search, results))
+        last_failed = call.get("outcome") == "failed" or any(map(_FAILED.search, results))
         commands.pop(command, None)
         if not last_failed:
             commands |= {command: position} if command else {}

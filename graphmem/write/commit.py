@@ -60,13 +60,24 @@ class Committer:
 
         try:
             while True:
-                version, ahead = self.database.writing(partial(lock, join=queued))
+                idle = [] if queued else self.database.read("read/scope_version", scope=scope.key)
+                version, ahead = (
+                    (idle[0]["version"], 0)
+                    if idle
+                    else self.database.writing(partial(lock, join=queued))
+                )
                 if ahead:
                     queued = True
                     time.sleep(min(0.005 * ahead, 0.5))
                     continue
                 started = time.monotonic()
-                write = prepare()
+                try:
+                    write = prepare()
+                except (LookupError, TypeError):
+                    # An erasure between two reads leaves a gap in what they gave.
+                    if self.database.writing(partial(lock, join=queued))[0] == version:
+                        raise
+                    continue
                 if done := self.database.writing(finish):
                     return done[0]
                 queued, held_for = True, PLACE_HELD_SECONDS + 3 * (time.monotonic() - started)

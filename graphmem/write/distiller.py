@@ -14,8 +14,8 @@ from graphmem.providers.choose import Providers
 from graphmem.store.database import Run
 from graphmem.store.nodes import embed_turns, store_vectors
 from graphmem.store.vectors import VectorSpace
-from graphmem.text.tokens import HAS_UNSPACED, terms
-from graphmem.text.wording import attributed
+from graphmem.text.tokens import HAS_UNSPACED, estimate_tokens, terms
+from graphmem.text.wording import ONE_CLAIM_TOKENS, attributed
 from graphmem.write.candidates import StoredTurn, candidate
 from graphmem.write.commit import Committer
 from graphmem.write.plan import Plan
@@ -27,7 +27,6 @@ from graphmem.write.versions import Version, load_versions
 
 T = TypeVar("T")
 TURNS_A_PLAN = 100
-MAX_MERGED_CHARS = 300
 
 
 class Distiller:
@@ -58,10 +57,8 @@ class Distiller:
         """How a stored fact bears on those that have come since a verdict set it aside."""
         fact = evolve(fact)
         self._embed([fact])
-        shortlists = self._committer.database.reading(
-            lambda run: Shortlists(run, self._space, self._scope, [fact])
-        )
-        near = {old.memory_id: old for old in shortlists.targets(fact, shortlists.versions, [])}
+        shortlists = Shortlists(self._read, self._space, self._scope, [fact])
+        near = {old.memory_id: old for old in shortlists.targets(fact, shortlists.versions)}
         news = self._read("read/news_since", ids=list(near), verdict_id=verdict_id)
         return self._findings(fact, [near[row["memory_id"]] for row in news])
 
@@ -80,7 +77,7 @@ class Distiller:
 
         return write
 
-    def _read(self, name: str, **parameters: Any) -> list[Any]:
+    def _read(self, name: str, /, **parameters: Any) -> list[Any]:
         return self._committer.database.read(name, **parameters)
 
     def _decide(self, plan: Plan, rows: list[dict[str, Any]]) -> None:
@@ -92,23 +89,14 @@ class Distiller:
         worded = [new for new in candidates if new.statement]
         if worded:
             self._embed(worded)
-            shortlists = self._committer.database.reading(
-                lambda run: Shortlists(run, self._space, self._scope, worded)
-            )
+            shortlists = Shortlists(self._read, self._space, self._scope, worded)
             plan.versions |= shortlists.versions
             # One batch, on the guess that every candidate is kept; the loop asks for the rest.
             guess = plan.versions | {new.memory_id: new for new in worded}
-            self._ask(
-                [
-                    _pair(old, new)
-                    for index, new in enumerate(worded)
-                    for old in shortlists.targets(new, guess, worded[:index])
-                ]
-            )
+            self._ask([_pair(old, new) for new in worded for old in shortlists.targets(new, guess)])
         for new in candidates:
             if new.statement:
-                fresh = [v for v in plan.versions.values() if v.vector is not None]
-                findings = self._findings(new, shortlists.targets(new, plan.versions, fresh))
+                findings = self._findings(new, shortlists.targets(new, plan.versions))
             else:
                 findings = [Finding(old, "forget", 1.0) for old in self._said_last(plan, new)]
             for old in (finding.target for finding in findings):
@@ -201,7 +189,7 @@ class Distiller:
             ]
             whole.statement = self._merge_text(Pair(*pieces))
             whole.content = attributed(whole.statement, new.speaker)
-        if len(whole.statement) > MAX_MERGED_CHARS or old.speaker != new.speaker:
+        if estimate_tokens(whole.statement) > ONE_CLAIM_TOKENS or old.speaker != new.speaker:
             return None
         self._embed([whole])
         return whole

@@ -12,7 +12,7 @@ from graphmem.model import Layer
 from graphmem.ports import Claim, Turn
 from graphmem.providers.choose import Providers
 from graphmem.store.database import Run
-from graphmem.store.nodes import embed_turns
+from graphmem.store.nodes import embed_turns, sortable
 from graphmem.store.vectors import VectorSpace
 from graphmem.text.names import capitalised
 from graphmem.text.times import FOREVER
@@ -65,7 +65,7 @@ class Editor:
             names = [*capitalised(content), *(name for name in old.entities if name in content)]
             claim = Claim(content, old.kind, 0, (0, len(content)), tuple(names))  # type: ignore[arg-type]
             turn = Turn(content, "user", now.astimezone(zone), old.speaker)
-            order = max(f"{now:%Y%m%dT%H%M%S%f}", old.sort_key[:21]) + ".~"
+            order = max(sortable(now), old.sort_key[:21]) + ".~"
             new = candidate(claim, StoredTurn(turn_id, turn, old.session_id, old.metadata, order))
             if not new.ends_at and old.ends_at and old.ends_at > now:
                 new = evolve(new, ends_at=old.ends_at, valid_until=old.ends_at)

@@ -4,8 +4,9 @@ Similarity only ranks here. No threshold on it ever decides anything.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from graphmem.write.relations import comparable
 from graphmem.write.versions import Version, load_versions
 
 # A write may spend this many pairs, shared among its candidates, within these bounds for each.
-PAIRS_A_WRITE, FEWEST_TARGETS, MOST_TARGETS = 20, 5, 12
+PAIRS_A_WRITE, FEWEST_TARGETS, MOST_TARGETS = 16, 4, 8
 
 
 class Shortlists:
@@ -31,10 +32,11 @@ class Shortlists:
         earliest = min(new.memory_at for new in candidates)
         selection = Selection([scope.owner], [[facet("agent", scope.agent_id)]])
         only = selection.only(open_at=earliest + timedelta(microseconds=1))
-        vectors = np.stack([new.vector for new in candidates if new.vector is not None])
-        vectors = aimed(space.name, vectors)
-        self._aims = {new.memory_id: aim for new, aim in zip(candidates, vectors, strict=True)}
-        nearest = space.nearest(run, vectors, only, self.size + 4)
+        self._ids = [new.memory_id for new in candidates]
+        self._positions = {key: position for position, key in enumerate(self._ids)}
+        self._vectors = np.stack([new.vector for new in candidates if new.vector is not None])
+        self._aims = aimed(space.name, self._vectors)
+        nearest = space.nearest(run, self._aims, only, self.size + 2)
         rows = run(
             "read/shortlist",
             scope=scope.key,
@@ -42,11 +44,11 @@ class Shortlists:
             count=self.size // 2,
             candidates=[
                 {
-                    "vector": vector,
+                    "vector": space.parameter(aim),
                     "keywords": keywords.any_of([scope.owner], terms(new.statement)),
                     "entities": [fingerprint(scope.key, "entity", fold(n)) for n in new.entities],
                 }
-                for new, vector in zip(candidates, vectors.tolist(), strict=True)
+                for new, aim in zip(candidates, self._aims, strict=True)
             ],
         )
         self._cosines = {
@@ -67,22 +69,23 @@ class Shortlists:
             self.versions |= load_versions(run, others, earliest)
         self._terms: dict[str, set[str]] = {}
 
-    def targets(
-        self, new: Version, versions: dict[str, Version], fresh: Iterable[Version]
-    ) -> list[Version]:
-        """`versions` is the plan's working set, and `fresh` what this write has added to it."""
-        aim = self._aims[new.memory_id]
-        cosines = {
-            other.memory_id: float(aim @ other.vector)
-            for other in fresh
-            if other.vector is not None
-        }
-        cosines |= self._cosines[new.memory_id]
+    def targets(self, new: Version, versions: dict[str, Version]) -> list[Version]:
+        """`versions` is the plan's working set, with what this write has kept so far."""
+        position = self._positions[new.memory_id]
+        alike = self._vectors[:position] @ self._aims[position]
+        earlier = ((self._ids[index], float(alike[index])) for index in np.argsort(-alike))
+        kept = (
+            (key, cosine)
+            for key, cosine in earlier
+            if key in versions and comparable(versions[key], new)
+        )
+        cosines = _along_chains(
+            dict(islice(kept, 4 * self.size)) | self._cosines[new.memory_id], versions
+        )
         chained = sorted(
-            (version for version in versions.values() if version.successor in versions),
+            (versions[key] for key in cosines if versions[key].successor),
             key=lambda version: version.sort_key,
         )
-        _share_along_chains(cosines, chained)
         remote = _past_the_next_change(new, chained)
         ranked = sorted(
             cosines,
@@ -93,7 +96,7 @@ class Shortlists:
             for version in map(versions.__getitem__, ranked)
             if version.is_open_at(new.memory_at) and comparable(version, new)
         )
-        return [version for version, _ in zip(usable, range(self.size), strict=False)]
+        return list(islice(usable, self.size))
 
     def _score(self, new: Version, old: Version, cosine: float) -> float:
         if old.statement == new.statement:
@@ -108,12 +111,18 @@ class Shortlists:
         return self._terms[version.statement]
 
 
-def _share_along_chains(cosines: dict[str, float], chained: Sequence[Version]) -> None:
-    """Any version of a chain stands for the others. `chained` runs oldest first."""
-    links = [(old.memory_id, str(old.successor)) for old in chained]
-    for one, other in [*links, *((new, old) for old, new in reversed(links))]:
-        if one in cosines:
-            cosines[other] = max(cosines.get(other, -1.0), cosines[one])
+def _along_chains(cosines: dict[str, float], versions: dict[str, Version]) -> dict[str, float]:
+    """Any version of a chain stands for the others."""
+    shared: dict[str, float] = {}
+    for start in sorted(cosines, key=cosines.__getitem__, reverse=True):
+        reached = [start]
+        for key in reached:
+            if key in versions and key not in shared:
+                shared[key] = cosines[start]
+                reached += filter(
+                    None, [versions[key].successor, *sorted(versions[key].predecessors)]
+                )
+    return shared
 
 
 def _past_the_next_change(new: Version, chained: Sequence[Version]) -> set[str | None]:

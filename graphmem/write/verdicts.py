@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from graphmem.model import Layer, Relation
+from graphmem.store.nodes import sortable
 from graphmem.text.dates import exception_window, stated_limit
 from graphmem.text.periods import Period
 from graphmem.write.plan import Plan
@@ -164,7 +165,7 @@ class Ruling:
             memory_id=new_id(),
             memory_at=again,
             valid_from=again,
-            sort_key=f"{again:%Y%m%dT%H%M%S%f}.{old.sort_key.partition('.')[2]}",
+            sort_key=f"{sortable(again)}.{old.sort_key.partition('.')[2]}",
             successor=None,
             predecessors=set(),
             conflicts=set(),

@@ -9,6 +9,7 @@ from typing import Literal
 
 from attrs import evolve
 
+from graphmem import limits
 from graphmem.errors import ProviderError
 from graphmem.inputs import Scope
 from graphmem.model import WriteResult
@@ -36,6 +37,7 @@ class Writer:
         self._providers = providers
         # One worker, so that background writes are judged in the order that they came.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="graphmem-write")
+        self._room = threading.Semaphore(limits.BACKGROUND_WRITES)
         self._lock = threading.Lock()
         self.after_judging: Callable[[Scope], None] = lambda scope: None
         self._running: set[Future[None]] = set()
@@ -62,6 +64,7 @@ class Writer:
             }
             result = self.judge(batch.scope, pending, known)
         elif pending and not error and judging == "background":
+            self._room.acquire()
             with self._lock:
                 future = self._worker.submit(self._judge_unattended, batch.scope, pending)
                 self._running.add(future)
@@ -101,12 +104,13 @@ class Writer:
             result = WriteResult(pending=turn_ids, error=str(failure))
         if result.pending:
             with self._lock:
-                self._left_over.pending.extend(result.pending)
-                self._left_over = evolve(self._left_over, error=result.error)
+                pending = [*self._left_over.pending, *result.pending][-limits.PAGE_MEMORIES :]
+                self._left_over = WriteResult(pending=pending, error=result.error)
 
     def _forget(self, future: Future[None]) -> None:
         with self._lock:
             self._running.discard(future)
+        self._room.release()
 
     def flush(self) -> WriteResult:
         with self._lock:

@@ -46,6 +46,12 @@ def test_a_run_that_ends_in_failure_teaches_nothing(coder, user):
     assert coder.add(messages=failed, user_id=user).memories == []
 
 
+def test_a_call_that_its_host_marks_as_failed_did_not_work(coder, user):
+    messages = trace("Can you build it?", run("make", "nothing to see"))
+    messages[2]["is_error"] = True
+    assert coder.add(messages=messages, user_id=user).memories == []
+
+
 def test_procedures_are_judged_and_found_within_their_workspace(coder, user):
     for workspace, task, command in [
         ("shop", "How do we run the tests?", "make test"),

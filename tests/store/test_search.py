@@ -246,3 +246,22 @@ def test_a_short_profile_keeps_the_allergy(scripted, user):
     profile = scripted.profile(user, max_tokens=100)
     assert profile[0].content == "I am allergic to sesame."
     assert 1 < len(profile) == profile.context().count("\n- ") < 10
+
+
+def test_an_echo_behind_tool_turns_is_cut(scripted, user):
+    said = [
+        *turns("My employer is Norvik."),
+        *turns(*(f"row {number}" for number in range(6)), role="tool"),
+        *turns("Your employer is Norvik. Parking opens at dawn.", role="assistant"),
+    ]
+    [fact] = scripted.add(messages=said, user_id=user).memories
+    scripted.delete(fact.memory_id)
+    [hit] = scripted.search("when does parking open", user, limit=1).hits
+    assert hit.content == "Parking opens at dawn."
+
+
+def test_one_long_turn_does_not_take_every_vector_seed(scripted, user):
+    pages = " ".join(f"Which pet suits flat number {number}?" for number in range(900))
+    scripted.add_raw(pages, user_id=user, session_id="pasted")
+    scripted.add_raw("Our terrier sleeps all day.", user_id=user)
+    assert "Our terrier sleeps all day." in contents(scripted.search("which pet", user).hits)

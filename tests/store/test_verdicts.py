@@ -213,3 +213,18 @@ def test_update_makes_a_new_version_with_its_own_source(say, scripted, user):
 def test_deleting_a_turn_archives_what_rests_on_it(say, scripted, user):
     scripted.delete(say("I keep bees.").source_ids[0])
     assert scripted.search("bees", user).hits == []
+
+
+def test_a_turn_deleted_before_it_was_judged_is_judged_when_restored(scripted, user):
+    [turn_id] = scripted.add_raw("My city is Oslo.", user_id=user).source_ids
+    scripted.undo(scripted.delete(turn_id).verdict_id)
+    assert contents(scripted.list(user)) == ["My city is Oslo."]
+
+
+def test_a_merge_never_grows_past_what_a_judge_may_retire(scripted, judge, user):
+    first = "I am writing a long book about the canals and the locks of the northern lowlands."
+    second = "I began the book last winter, and a small press in Ghent has agreed to print it."
+    judge.rulings[first, second] = "merge"
+    for text in (first, second):
+        scripted.add(text, user_id=user)
+    assert len(scripted.list(user)) == 2

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
+from graphmem import limits
 from graphmem.errors import AuthenticationError, StoreError
 from graphmem.integrations.person import logger
 
@@ -16,7 +17,10 @@ class Backlog:
         self._draining = threading.Lock()
 
     def add(self, write: Callable[[], object]) -> None:
-        self._writes.append(write)
+        if len(self._writes) < limits.BACKGROUND_WRITES:
+            self._writes.append(write)
+        else:
+            logger.error("a turn is not stored: %d wait for the store", len(self._writes))
         threading.Thread(target=self.drain, name="graphmem-hermes", daemon=False).start()
 
     def drain(self) -> int:

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -16,13 +15,13 @@ from attrs import frozen
 from filelock import FileLock
 from tokenizers import Encoding, Tokenizer
 
+from graphmem import threads
 from graphmem.errors import ProviderError
 from graphmem.providers.local.labels import Adapter
 
 MODEL, TOKENIZER = "model.onnx", "tokenizer.json"
 EXPORT_FORMAT = 1
 Output = tuple[Encoding, list[Any]]
-_workers = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="graphmem-model")
 
 
 class Exported:
@@ -42,14 +41,10 @@ class Exported:
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
 
     def run(self, texts: Sequence[str | tuple[str, str]]) -> list[Output]:
-        if len(texts) > 1:
-            try:
-                return list(_workers.map(self._run_one, texts))
-            except RuntimeError:
-                if threading.main_thread().is_alive():
-                    raise
-                # Python is exiting and pools take no more work, yet a background write must end.
-        return [self._run_one(text) for text in texts]
+        if len(texts) == 1:
+            return [self._run_one(texts[0])]
+        started = [threads.start("model", self._run_one, text) for text in texts]
+        return [result() for result in started]
 
     def _run_one(self, text: str | tuple[str, str]) -> Output:
         encoding = self._tokenizer.encode(*([text] if isinstance(text, str) else text))
