@@ -69,7 +69,7 @@ class Judge(Protocol):
         """For each pair, the probability of each way that `new` may bear on `earlier`.
 
         The keys: unrelated, supplement, override, negate, forget, duplicate, merge, temporal
-        and conflict. A missing key counts as zero.
+        and conflict. A missing key counts as zero. A claim's likeliest targets come first.
         """
 
 

@@ -1,6 +1,7 @@
 """The local judge: a quick model screens every pair, and a careful one decides the doubtful."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,8 +19,9 @@ from graphmem.text.tool_calls import TASK_OPENING
 from graphmem.text.wording import ONE_CLAIM_TOKENS, RECORD_OF_A_MOMENT
 
 HARMLESS = [RELATIONS.index("unrelated"), RELATIONS.index("supplement")]
-# The careful model takes ten times as long. It sees every suspect pair, and a few of the doubtful.
-SUSPECT_BELOW, DOUBTFUL_BELOW, FEW = 0.6, 0.96, 4
+SUSPECT_BELOW, DOUBTFUL_BELOW = 0.5, 0.96
+# A pair that comes later in its claim's shortlist is less often the one that changed.
+TRUST_A_PLACE = 0.2
 CAREFUL_WEIGHT = 0.8
 _ANY_DAY = datetime(2024, 7, 1, tzinfo=UTC)
 _PLANNED = re.compile(r"\b(?:is|are) (?:on|due)\b|'(?:m|re) \w+ing\b|\bwill\b|[要约]|有个")
@@ -51,13 +53,20 @@ class LocalJudge:
         if not pairs:
             return []
         blended = logits(self._quick, pairs)
-        harmless = softmax(blended)[:, HARMLESS].sum(axis=1)
-        count = max((harmless < SUSPECT_BELOW).sum(), min((harmless < DOUBTFUL_BELOW).sum(), FEW))
-        doubtful = harmless.argsort()[:count]
-        if len(doubtful):
+        if doubtful := _doubtful(pairs, softmax(blended)[:, HARMLESS].sum(axis=1)):
             careful = logits(self._careful, [pairs[index] for index in doubtful])
             blended[doubtful] += CAREFUL_WEIGHT * (careful - blended[doubtful])
         return [dict(zip(RELATIONS, row, strict=True)) for row in softmax(blended).tolist()]
+
+
+def _doubtful(pairs: Sequence[Pair], harmless: NDArray[np.float32]) -> list[int]:
+    """The careful model is ten times slower: it sees any suspect pair, and about one a claim."""
+    places, trust = Counter[str](), []
+    for pair, chance in zip(pairs, harmless.tolist(), strict=True):
+        trust.append(chance + TRUST_A_PLACE * places[pair.new])
+        places[pair.new] += 1
+    unsure = sorted(np.flatnonzero(harmless < DOUBTFUL_BELOW).tolist(), key=trust.__getitem__)
+    return sorted({*unsure[: len(places) + 1], *np.flatnonzero(harmless < SUSPECT_BELOW).tolist()})
 
 
 def _worth_asking(pair: Pair) -> bool:
