@@ -25,7 +25,7 @@ WITH asked, COLLECT {
     MATCH (version)-[:CONFLICTS_WITH]-(rival) WHERE rival.is_latest RETURN [rival, null] AS linked
     UNION ALL
     MATCH (version)<-[:EXCEPTION_TO]-(exception)
-    WHERE $want.for_search AND exception.is_latest AND exception.valid_until > $want.at
+    WHERE $want.for_search AND exception.is_latest AND exception.valid_until > datetime($want.at)
     RETURN [exception, null] AS linked
   } AS entry
   WITH entry[0] AS fact, max(entry[1]) AS head

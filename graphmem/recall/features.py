@@ -24,6 +24,9 @@ _TYPICAL_OF_A_NOTE |= dict.fromkeys(
     ],
     0,
 )
+_DATE_FEATURES = "date.said_within", "date.said_near", "date.said_after", "date.event_within"
+_CUE_NAMES = [str(cue.name).lower() for cue in Cue]
+_CUE_BITS = np.array([[cue.value] for cue in Cue])
 DAY, YEAR = 86_400, 365.25 * 86_400
 
 
@@ -49,15 +52,14 @@ def at(values: Floats, indices: Indices, missing: float = 0.0) -> Floats:
 def first_features(pool: Pool, question: Question, matches: Matches, seats: Seats) -> Features:
     lead = seats.members[seats.starts]
     flags, said, named_from, named_until = pool.cues[lead].T
-    cue = {str(cue.name).lower(): (flags & cue.value > 0).astype(float) for cue in Cue}
-    floor = float(np.percentile(pool.closeness, 25))
+    cue = dict(zip(_CUE_NAMES, (flags & _CUE_BITS > 0).astype(float), strict=True))
+    floor = np.sort(pool.closeness)[len(pool.closeness) // 4]
     vector = seats.best(pool.closeness) - floor
     keyword, shares = seats.best(matches.bm25), seats.best(matches.shares)
     session_keyword = seats.session_best(keyword)
     length = np.log([len(matches.words[index]) for index in lead])
     voices = seats.voices
     named = matches.is_named[lead]
-    is_fact = np.array([isinstance(slot, list) for slot in pool.slots], float)
 
     features = {f"prior.{name}": values for name, values in cue.items()}
     features |= {
@@ -73,7 +75,7 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
         "facts.instead": seats.best(matches.bm25) - matches.bm25[lead],
         "prior.long": np.maximum(length - 3.3, 0),
         "prior.opens_session": (seats.slots % (1 << POSITION_BITS) < 2).astype(float),
-        "facts.gathered": seats.best(is_fact),
+        "facts.gathered": seats.best(pool.is_fact.astype(float)),
         "speaker.named": named,
         "speaker.named_vector": named * vector,
         "speaker.assistant": question.asks_listener * (1 - cue["user"]),
@@ -85,17 +87,17 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
     for name, typical in _TYPICAL_OF_A_NOTE.items():
         features[name] = np.where(seats.alone, typical, features[name])
     window, before = shares, np.zeros_like(shares)
-    for offset in (-1, 1, -2, 2):
-        other = seats.neighbour(offset)
-        features[f"follows.vector{offset:+}"] = at(vector, other)
-        features[f"follows.keyword{offset:+}"] = at(keyword, other)
+    for offset, other in seats.neighbours.items():
+        their_vector, their_keyword = at(vector, other), at(keyword, other)
+        features[f"follows.vector{offset:+}"] = their_vector
+        features[f"follows.keyword{offset:+}"] = their_keyword
         window = np.maximum(window, theirs := at(shares, other))
         if offset < 0:
             before = np.maximum(before, theirs)
         if offset == -1:
             features["follows.answers"] = (1 - cue["user"]) * at(place(vector + keyword), other, -5)
         if abs(offset) == 1:
-            match = (at(vector, other) + at(keyword, other)) * (voices[other] != voices)
+            match = (their_vector + their_keyword) * (voices[other] != voices)
             features[f"follows.reply{offset:+}"] = match
             features[f"follows.asked{offset:+}"] = match * at(cue["has_question"], other)
         if offset > 0:
@@ -115,9 +117,12 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
 def _date_features(
     question: Question, said: Floats, named_from: Floats, named_until: Floats, has_date: Floats
 ) -> Features:
+    if not question.periods:
+        return dict.fromkeys(_DATE_FEATURES, np.zeros(len(said)))
+
     def days_apart(start: Floats, end: Floats) -> Floats:
         """From the nearest period that the question names; negative if before it."""
-        gaps = [np.full(len(said), 1e6)]
+        gaps = []
         for period in question.periods:
             opens, closes = period.start.timestamp(), period.end.timestamp()
             years = np.round((start - (opens + closes) / 2) / YEAR) * question.any_year
@@ -130,9 +135,6 @@ def _date_features(
         return nearest
 
     spoken, named = days_apart(said, said + 1), days_apart(named_from, named_until)
-    return {
-        "date.said_within": (spoken == 0).astype(float),
-        "date.said_near": np.exp(-np.abs(spoken) / 3),
-        "date.said_after": np.exp(-np.abs(spoken) / 20) * (spoken >= 0),
-        "date.event_within": (named == 0) * has_date,
-    }
+    near, after = np.exp(-np.abs(spoken) / 3), np.exp(-np.abs(spoken) / 20) * (spoken >= 0)
+    values = (spoken == 0).astype(float), near, after, (named == 0) * has_date
+    return dict(zip(_DATE_FEATURES, values, strict=True))

@@ -62,10 +62,10 @@ def feedback_features(
         "feedback.words_alone": alike * seats.alone,
         "feedback.time": same_time,
         "feedback.place": rank,
-        "feedback.near": at(weight, seats.neighbour(-2)) + at(weight, seats.neighbour(2)),
+        "feedback.near": at(weight, seats.neighbours[-2]) + at(weight, seats.neighbours[2]),
         "feedback.session": seats.session_best(weight),
-        "feedback.before": at(weight, seats.neighbour(-1)),
-        "feedback.after": at(weight, seats.neighbour(1)),
+        "feedback.before": at(weight, seats.neighbours[-1]),
+        "feedback.after": at(weight, seats.neighbours[1]),
     } | _hop_features(pool, seats, belief, pool.hops)
 
 

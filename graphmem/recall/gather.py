@@ -1,6 +1,7 @@
 """Has Neo4j gather the pool that a search ranks. Vectors stay in the database."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,10 @@ class Pool:
     slots: Sequence[int | list[int]]
     near: frozenset[str]
     hops: Sequence[Sequence[str]]
+
+    @cached_property
+    def is_fact(self) -> NDArray[np.bool_]:
+        return np.array([isinstance(slot, list) for slot in self.slots])
 
 
 def gather(

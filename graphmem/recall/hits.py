@@ -14,6 +14,13 @@ from graphmem.text.sentences import cut, restatements
 _FIELDS = [field.name for field in fields(Memory)]
 
 
+def _reworded(turn: Memory, content: str) -> Memory:
+    shown = evolve(turn, content=content, sources=[], evolution_chain=[])
+    shown.sources.append(shown)
+    shown.evolution_chain.append(shown)
+    return shown
+
+
 @define
 class HitList:
     """`at` is the time asked about: `as_of` if `time_travel`, else now."""
@@ -63,10 +70,7 @@ class HitList:
         if not content:
             return [fact for fact, _ in stale]
         if turn.memory_id in loaded.allowed:
-            shown = evolve(turn, content=content, sources=[], evolution_chain=[])
-            shown.sources.append(shown)
-            shown.evolution_chain.append(shown)
-            self._add(shown, ranked, [])
+            self._add(_reworded(turn, content) if spans else turn, ranked, [])
         return []
 
     def _retired_claims(self, loaded: Loaded) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from attrs import Factory, define
@@ -64,7 +64,10 @@ def _load(
     vector: object,
 ) -> Loaded:
     [found] = run(
-        "read/memories", want=want | {"ids": list(ids), "at": at}, only=only, vector=vector
+        "read/memories",
+        want=want | {"ids": list(ids), "at": at.astimezone(UTC).isoformat()},
+        only=only,
+        vector=vector,
     )
     scopes = {key: names for key, *names in found["scopes"]}
     loaded, fact_links = Loaded(), {}

@@ -41,11 +41,14 @@ class Matches:
         bm25 = index.get_scores(present)
         weights = np.array([index.idf[term] for term in present])
         total = weights.sum() + (len(wanted) - len(present)) * np.log(len(words) + 1)
-        has = np.array([[term in counts for counts in index.doc_freqs] for term in present], float)
+        has, column = np.zeros((len(words), len(present))), {t: i for i, t in enumerate(present)}
+        for row, counts in enumerate(index.doc_freqs):
+            for term in counts:
+                has[row, column[term]] = 1
         return cls(
             words,
             bm25 / (bm25.max() or 1),
-            has.reshape(len(present), len(words)).T * weights / (total or 1),
+            has * weights / (total or 1),
             np.array(
                 [bool(name) and first in speakers[name or ""] for name in pool.speakers], float
             ),

@@ -59,8 +59,7 @@ def rank(pool: Pool, question: Question) -> Ranking:
 
     coverage = matches.shares.sum(axis=1)
     direct = pool.closeness + 0.5 * matches.bm25
-    is_fact = np.array([isinstance(slot, list) for slot in pool.slots])
-    claim = direct + FACT_MARGIN * is_fact
+    claim = direct + FACT_MARGIN * pool.is_fact
     behind = seats.best(claim)[seats.seat_of] - claim[seats.members]
     logits -= 4 * behind + SECOND_FACT_PENALTY * (behind > 0)
 

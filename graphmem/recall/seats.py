@@ -4,6 +4,8 @@ A seat is one turn together with the gathered facts that came from it, so a fact
 for its turn, and the turn's neighbours are context for the fact.
 """
 
+from functools import cached_property
+
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from graphmem.text.cues import Cue
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+OFFSETS = (-1, 1, -2, 2)
 
 
 def _either_side(gaps: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -55,15 +58,22 @@ class Seats:
         """By seat, the greatest of its members' values."""
         return np.maximum.reduceat(values[self.members], self.starts)
 
-    def neighbour(self, offset: int) -> Indices:
-        """The index of the seat at this distance, or -1."""
-        found = np.minimum(np.searchsorted(self.slots, self.slots + offset), len(self.slots) - 1)
-        together = (self.slots[found] == self.slots + offset) & ~self.alone & ~self.alone[found]
-        return np.where(together, found, -1)
+    @cached_property
+    def neighbours(self) -> dict[int, Indices]:
+        """By distance, the index of the seat that is there, or -1."""
+        wanted = self.slots + np.array(OFFSETS)[:, None]
+        found = np.minimum(np.searchsorted(self.slots, wanted), len(self.slots) - 1)
+        together = (self.slots[found] == wanted) & ~self.alone & ~self.alone[found]
+        return dict(zip(OFFSETS, np.where(together, found, -1), strict=True))
+
+    @cached_property
+    def _sessions(self) -> tuple[Indices, Indices]:
+        """Each session's first seat, and each seat's session."""
+        sessions = self.slots >> POSITION_BITS
+        opens = np.append(True, (sessions[1:] != sessions[:-1]) | self.alone[:-1]) | self.alone
+        return np.flatnonzero(opens), np.cumsum(opens) - 1
 
     def session_best(self, values: Floats) -> Floats:
-        sessions = self.slots >> POSITION_BITS
-        opens = (np.diff(sessions, prepend=sessions[0] - 1) != 0) | self.alone
-        opens[1:] |= self.alone[:-1]
-        best: Floats = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+        firsts, session_of = self._sessions
+        best: Floats = np.maximum.reduceat(values, firsts)[session_of]
         return best
