@@ -12,7 +12,7 @@ from graphmem.write.versions import Version
 
 RETIRING = ("override", "negate", "forget")
 # Retiring a true fact costs more than keeping a stale one.
-SURE_TO_RETIRE = 0.6
+SURE_TO_RETIRE = 0.55
 LIKELY = 0.5
 _UNRESOLVED = re.compile(r"(?:she|he|they|her|his|their|it|its)\b|[她他它]", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

@@ -15,7 +15,7 @@ from graphmem.providers.local.aim import aimed
 from graphmem.store import keywords
 from graphmem.store.database import Run
 from graphmem.store.vectors import VectorSpace
-from graphmem.text.tokens import fold, terms
+from graphmem.text.tokens import HAS_UNSPACED, fold, terms
 from graphmem.write.relations import comparable
 from graphmem.write.versions import Version, load_versions
 
@@ -36,7 +36,7 @@ class Shortlists:
         self._positions = {key: position for position, key in enumerate(self._ids)}
         self._vectors = np.stack([new.vector for new in candidates if new.vector is not None])
         self._aims = aimed(space.name, self._vectors)
-        nearest = space.nearest(run, self._aims, only, self.size + 2)
+        nearest = space.nearest(run, self._aims, only, 2 * self.size)
         rows = run(
             "read/shortlist",
             scope=scope.key,
@@ -103,7 +103,12 @@ class Shortlists:
             return math.inf
         ours, theirs = self._words(new), self._words(old)
         overlap = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-        return float(self._space.closeness(cosine)) + 0.5 * overlap + 0.1 * (old.kind == "profile")
+        # A fact is most often changed in the language that it was said in.
+        one_script = bool(HAS_UNSPACED.search(old.statement)) == bool(
+            HAS_UNSPACED.search(new.statement)
+        )
+        prior = 0.4 * one_script + 0.1 * (old.kind == "profile")
+        return float(self._space.closeness(cosine)) + 0.5 * overlap + prior
 
     def _words(self, version: Version) -> set[str]:
         if version.statement not in self._terms:
