@@ -155,3 +155,8 @@ def test_named_speakers_are_kept_apart(client, user):
     said = [("Ada", "I live in Oslo."), ("Bo", "I live in Graz."), ("Ada", "I moved to Lyon.")]
     client.add(messages=[{"role": "user", "name": n, "content": t} for n, t in said], user_id=user)
     assert contents(client.list(user)) == ["Ada: I moved to Lyon.", "Bo: I live in Graz."]
+
+
+def test_a_like_fact_in_another_language_is_no_repeat(client, user):
+    for text in ("I'm allergic to peanuts.", "我对腰果过敏。", "I like coffee.", "我喜欢喝茶。"):
+        assert client.add(text, user_id=user).memories

@@ -28,7 +28,7 @@ SEED = 7
 PAIRS = [pair for pair in corpus.pairs() if not is_held_out(pair.new)]
 HELD_OUT = [pair for pair in corpus.pairs() if is_held_out(pair.new)]
 NEW, EARLIER = sorted({p.new for p in PAIRS}), sorted({p.earlier for p in PAIRS})
-REHEARSED = 4000
+REHEARSED, FULL_REHEARSAL_FROM = 4000, 1500
 
 
 class Training:
@@ -45,8 +45,10 @@ class Training:
 
     def pair_epoch(self, bystanders: int) -> list[Example]:
         rng, idle = self.rng, corpus.bystanders()
+        share = min(1, len(self.extra or PAIRS) / FULL_REHEARSAL_FROM)
+        bystanders, rehearsed = round(share * bystanders), round(share * REHEARSED)
         pairs = [
-            *(self.extra + rng.sample(PAIRS, REHEARSED) if self.extra else PAIRS),
+            *(self.extra + rng.sample(PAIRS, rehearsed) if self.extra else PAIRS),
             *neighbours(NEW + EARLIER, idle, bystanders // 2, rng),
             *neighbours(idle, EARLIER, bystanders // 4, rng),
             *neighbours(idle, idle, bystanders // 4, rng),

@@ -77,6 +77,10 @@ def terms(text: str) -> list[str]:
     return [term[:_MAX_TERM_CHARS] for term in found]
 
 
+def one_script(one: str, other: str) -> bool:
+    return bool(HAS_UNSPACED.search(one)) == bool(HAS_UNSPACED.search(other))
+
+
 def estimate_tokens(text: str) -> int:
     """A cautious count of a language model's tokens, with no tokenizer."""
     wide = len(text) - len(text.encode("ascii", "ignore"))

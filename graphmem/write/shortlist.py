@@ -15,7 +15,7 @@ from graphmem.providers.local.aim import aimed
 from graphmem.store import keywords
 from graphmem.store.database import Run
 from graphmem.store.vectors import VectorSpace
-from graphmem.text.tokens import HAS_UNSPACED, fold, terms
+from graphmem.text.tokens import fold, one_script, terms
 from graphmem.write.relations import comparable
 from graphmem.write.versions import Version, load_versions
 
@@ -104,10 +104,7 @@ class Shortlists:
         ours, theirs = self._words(new), self._words(old)
         overlap = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
         # A fact is most often changed in the language that it was said in.
-        one_script = bool(HAS_UNSPACED.search(old.statement)) == bool(
-            HAS_UNSPACED.search(new.statement)
-        )
-        prior = 0.4 * one_script + 0.1 * (old.kind == "profile")
+        prior = 0.4 * one_script(old.statement, new.statement) + 0.1 * (old.kind == "profile")
         return float(self._space.closeness(cosine)) + 0.5 * overlap + prior
 
     def _words(self, version: Version) -> set[str]:

@@ -14,7 +14,7 @@ from graphmem.providers.local.labels import CAREFUL, QUICK, RELATIONS
 from graphmem.providers.local.runtime import LocalModel
 from graphmem.text.dates import mentions
 from graphmem.text.sentences import blank
-from graphmem.text.tokens import HAS_UNSPACED, estimate_tokens, terms
+from graphmem.text.tokens import estimate_tokens, one_script, terms
 from graphmem.text.tool_calls import TASK_OPENING
 from graphmem.text.wording import ONE_CLAIM_TOKENS, RECORD_OF_A_MOMENT
 
@@ -23,6 +23,8 @@ SUSPECT_BELOW, DOUBTFUL_BELOW = 0.5, 0.96
 # A pair that comes later in its claim's shortlist is less often the one that changed.
 TRUST_A_PLACE = 0.2
 CAREFUL_WEIGHT = 0.8
+# Across languages the models can take one nut for another, and a false repeat loses a fact.
+REPEATS, DOUBT_IN_TRANSLATION = [RELATIONS.index("duplicate"), RELATIONS.index("merge")], 1.5
 _ANY_DAY = datetime(2024, 7, 1, tzinfo=UTC)
 _PLANNED = re.compile(r"\b(?:is|are) (?:on|due)\b|'(?:m|re) \w+ing\b|\bwill\b|[要约]|有个")
 
@@ -56,6 +58,8 @@ class LocalJudge:
         if doubtful := _doubtful(pairs, softmax(blended)[:, HARMLESS].sum(axis=1)):
             careful = logits(self._careful, [pairs[index] for index in doubtful])
             blended[doubtful] += CAREFUL_WEIGHT * (careful - blended[doubtful])
+        translated = [not one_script(pair.earlier, pair.new) for pair in pairs]
+        blended[np.ix_(translated, REPEATS)] -= DOUBT_IN_TRANSLATION
         return [dict(zip(RELATIONS, row, strict=True)) for row in softmax(blended).tolist()]
 
 
@@ -79,8 +83,7 @@ def _worth_asking(pair: Pair) -> bool:
         return False
     # People have many appointments, and the models take any new date for a change to each.
     (dated, old), (_, new) = _undated_words(pair.earlier), _undated_words(pair.new)
-    one_language = bool(HAS_UNSPACED.search(pair.earlier)) == bool(HAS_UNSPACED.search(pair.new))
-    return not (dated and one_language and old.isdisjoint(new))
+    return not (dated and one_script(pair.earlier, pair.new) and old.isdisjoint(new))
 
 
 def _undated_words(text: str) -> tuple[bool, set[str]]:
