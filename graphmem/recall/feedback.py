@@ -48,11 +48,15 @@ def feedback_features(
         seat = contenders[best]
         alike[contenders] += belief[seat] ** 0.5 * np.sqrt(overlap)
         same_time += belief[seat] * np.exp(-np.abs(said - said[seat]) / (3 * DAY))
+    # Of two notes in nearly the same words, the later is more likely to hold.
+    leader, restates = contenders[0], np.zeros(len(first))
+    restates[contenders] = [len(some & words[0]) > 0.4 * len(some | words[0]) for some in words]
     together = np.exp(-np.abs(said[:, None] - said[contenders]) / MOMENT)
     together[contenders, np.arange(len(contenders))] = 0
     same_moment, rank = np.sqrt(together @ belief[contenders]), place(first)
     shares, weight = seats.best(matches.shares), np.sqrt(belief)
     return {
+        "feedback.later_note": restates * seats.alone * (said > said[leader]),
         "feedback.moment": same_moment,
         "feedback.moment_place": same_moment * rank,
         "feedback.words_wordy": alike * wordiness(question),
