@@ -1,10 +1,14 @@
 // Gathers what a search ranks: the seeds that the indexes found, and what lies around them.
 // Expansion never passes through a Layer, a Scope or the speaker.
+UNWIND $search.seeds AS ids
+WITH COLLECT { UNWIND ids AS id MATCH (m:GraphMem {memory_id: id}) RETURN m } AS found
+// A pattern comes along, but takes no place from what was said.
+WITH collect([m IN found WHERE NOT m:L3_DERIVED][..$search.count]) AS seeds,
+  collect([m IN found[..$search.count] WHERE m:L3_DERIVED]) AS patterns
 // From the best facts, follow each entity to the facts that it is the subject of.
-WITH COLLECT {
-  UNWIND $search.leaders AS id
-  MATCH (seed:GraphMem {memory_id: id})
-  WHERE NOT seed:L0_RAW
+WITH seeds, patterns, COLLECT {
+  UNWIND seeds[0][..$search.hop_seeds] + seeds[1][..$search.hop_seeds] AS seed
+  WITH DISTINCT seed WHERE NOT seed:L0_RAW
   MATCH (seed)<-[:SUPERSEDES*0..8]-(start)
   WHERE start.is_latest
   MATCH (start) (
@@ -15,16 +19,18 @@ WITH COLLECT {
   WITH seed, parent, last LIMIT $search.max_hops
   RETURN [CASE size(parent) WHEN 1 THEN seed ELSE parent[-1] END, last]
 } AS hops
-CALL (hops) {
-  UNWIND hops AS hop
-  RETURN hop[1] AS m
+CALL (seeds, patterns, hops) {
+  UNWIND patterns + [[hop IN hops | hop[1]]] AS some
+  UNWIND some AS m
+  RETURN m
   UNION
-  UNWIND keys($search.reach) AS id
-  MATCH (seed:GraphMem {memory_id: id})
+  UNWIND seeds AS some
+  UNWIND range(0, size(some) - 1) AS place
+  WITH some[place] AS seed, min(place) AS place
   UNWIND CASE WHEN seed:L0_RAW THEN [seed] ELSE [seed] + COLLECT {
     MATCH (seed)-[:DERIVED_FROM]->(source:L0_RAW) RETURN source LIMIT 2
   } END AS found
-  WITH found, max($search.reach[id]) AS reach
+  WITH found, min(place) < $search.with_neighbours AS reach
   UNWIND CASE WHEN reach AND found:L0_RAW THEN [(found)-[:FOLLOWS*0..2]-(m) | m] ELSE [found] END AS m
   RETURN m
 }

@@ -16,6 +16,7 @@ from graphmem.store.schema import require_embedder
 from graphmem.store.vectors import VectorSpace
 
 SEEDS, WITH_NEIGHBOURS = 30, 12
+SPARE = 6  # further seeds, for the places that patterns turn out to hold
 HOP_SEEDS, MAX_ENTITY_DEGREE, MAX_HOPS = 3, 60, 40
 FILTERED_FETCH = 1_000_000
 
@@ -53,18 +54,18 @@ def gather(
     if dates := keywords.date_terms(question.periods):
         queries.append(f"+({keywords.any_of(only['owners'], dates)}) {queries[0]}")
     fetch = FILTERED_FETCH if filtered else 2 * count
-    worded = run("read/worded", queries=queries, only=only, count=count, fetch=fetch)
+    worded = run("read/worded", queries=queries, only=only, count=count + SPARE, fetch=fetch)
     vector = embedded()
-    nearest = dict(space.nearest(run, vector[None], only, count)[0])
-    seeds = [list(nearest), *(row["found"] for row in worded)]
+    nearest = dict(space.nearest(run, vector[None], only, count + SPARE)[0])
     rows = run(
         "read/pool",
         only=only,
         vector=space.parameter(vector),
         search={
-            "reach": {key: False for some in seeds for key in some}
-            | {key: True for some in seeds for key in some[: max(WITH_NEIGHBOURS, limit)]},
-            "leaders": [*dict.fromkeys(key for some in seeds[:2] for key in some[:HOP_SEEDS])],
+            "seeds": [list(nearest), *(row["found"] for row in worded)],
+            "count": count,
+            "with_neighbours": max(WITH_NEIGHBOURS, limit),
+            "hop_seeds": HOP_SEEDS,
             "filtered": filtered,
             "max_degree": MAX_ENTITY_DEGREE,
             "max_hops": MAX_HOPS,
