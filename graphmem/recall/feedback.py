@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -70,15 +69,13 @@ def feedback_features(
         "feedback.session": seats.session_best(weight),
         "feedback.before": at(weight, seats.neighbours[-1]),
         "feedback.after": at(weight, seats.neighbours[1]),
-    } | _hop_features(pool, seats, belief, pool.hops)
+    } | _hop_features(pool, seats, belief)
 
 
-def _hop_features(
-    pool: Pool, seats: Seats, belief: Floats, hops: Sequence[Sequence[str]]
-) -> Features:
+def _hop_features(pool: Pool, seats: Seats, belief: Floats) -> Features:
     """Belief flows from a fact, through an entity, to the facts about that entity."""
     reached, onward = np.zeros((2, len(pool.ids)))
-    if hops:
+    if hops := pool.hops:
         index = {key: position for position, key in enumerate(pool.ids)}
         own = np.zeros(len(pool.ids))
         np.maximum.at(own, seats.members, (belief / belief.max())[seats.seat_of])

@@ -37,10 +37,12 @@ class Loaded:
 def load(run: Run, ids: Sequence[str], at: datetime, zone: tzinfo) -> list[Memory]:
     """Whole, and in the order asked. An id that no longer exists is left out."""
     want = {"for_search": False, "filtered": False, "versions": EVERY, "sources": EVERY}
-    loaded = Loaded(torn=bool(ids))
+    if not ids:
+        return []
     for _ in range(ATTEMPTS):
-        if loaded.torn:
-            loaded = _load(run, ids, at, zone, want, _UNFILTERED, None)
+        loaded = _load(run, ids, at, zone, want, _UNFILTERED, None)
+        if not loaded.torn:
+            break
     return [loaded.memories[key] for key in ids if key in loaded.memories]
 
 
