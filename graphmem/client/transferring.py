@@ -8,7 +8,8 @@ from typing import Any, cast
 from graphmem.client.adding import Adding
 from graphmem.client.operations import Operations
 from graphmem.errors import InvalidInputError, NotFoundError
-from graphmem.inputs import Scope, checked_name, optional_name
+from graphmem.inputs import optional_name
+from graphmem.store.scopes import checked_ids, scopes_matching
 from graphmem.transfer.files import checked_path, opened
 from graphmem.transfer.reports import Exported, Imported
 from graphmem.write.turns import Batch
@@ -26,8 +27,8 @@ class Transferring(Operations):
         """Write the whole store as JSON Lines, or the scopes that have the ids given."""
         from graphmem.transfer.export import export
 
-        engine, ids = self.engine, _checked_ids(user_id, app_id, agent_id)
-        scopes = [Scope(**row) for row in engine.database.read("read/scopes_matching", **ids)]
+        engine, ids = self.engine, checked_ids(user_id, app_id, agent_id)
+        scopes = scopes_matching(engine.database, user_id, app_id, agent_id)
         given = [f"{name} {value!r}" for name, value in ids.items() if value is not None]
         if given and not scopes:  # a misspelt id must not put an empty file over a backup
             raise NotFoundError(f"no scope has {' and '.join(given)}")
@@ -55,7 +56,7 @@ class Transferring(Operations):
         from graphmem.transfer.replay import Replay
         from graphmem.transfer.restore import Restorer
 
-        engine, ids = self.engine, _checked_ids(user_id, app_id, agent_id)
+        engine, ids = self.engine, checked_ids(user_id, app_id, agent_id)
         target = Target(**ids, session_id=optional_name(session_id, "session_id"))
         with opened(checked_path(path)) as file:
             if is_export(file):
@@ -70,13 +71,3 @@ class Transferring(Operations):
     def _batch_of(self, user_id: str, app_id: str, agent_id: str, **arguments: Any) -> Batch:
         scope = self.engine.scope(user_id, app_id, agent_id)
         return self.engine.batch(scope, None, memory_at=None, request_id=None, **arguments)
-
-
-def _checked_ids(
-    user_id: str | None, app_id: str | None, agent_id: str | None
-) -> dict[str, str | None]:
-    return {
-        "user_id": None if user_id is None else checked_name(user_id, "user_id"),
-        "app_id": None if app_id is None else checked_name(app_id, "app_id"),
-        "agent_id": None if agent_id is None else optional_name(agent_id, "agent_id"),
-    }
