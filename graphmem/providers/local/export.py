@@ -2,22 +2,20 @@
 
 import sys
 import warnings
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from onnxruntime.quantization.matmul_nbits_quantizer import (
-    DefaultWeightOnlyQuantConfig,
-    MatMulNBitsQuantizer,
-)
 from sentence_transformers import SentenceTransformer
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from graphmem.providers.local.labels import CAREFUL, MAX_TOKENS, QUICK, RERANK_TOKENS
 from graphmem.providers.local.network import load_tuned
+from graphmem.providers.local.outliers import level
 from graphmem.providers.local.runtime import MODEL, TOKENIZER, Exported
 
 SAMPLES = ["Pellam Bank hired me in May, and I start on Monday.", "我下周去苏州看评弹。", "ok"]
@@ -38,9 +36,7 @@ class Unpadded(nn.Module):
         return self.model(**inputs)[:3]
 
 
-def _write(
-    model: nn.Module, tokenizer: Any, max_tokens: int, folder: Path, *, in_blocks: bool = False
-) -> None:
+def _write(model: nn.Module, tokenizer: Any, max_tokens: int, folder: Path) -> None:
     backend = tokenizer.backend_tokenizer
     backend.no_padding()
     backend.enable_truncation(max_tokens)
@@ -55,25 +51,11 @@ def _write(
         opset_version=17,
         dynamo=False,
     )
-    if in_blocks:
-        _quantise_in_blocks(full, folder / MODEL)
-    else:
-        # Without reduce_range, int8 overflows on processors that lack VNNI.
-        quantize_dynamic(
-            full, folder / MODEL, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-        )
-    full.unlink()
-
-
-def _quantise_in_blocks(source: Path, target: Path) -> None:
-    """DeBERTa's activations have outliers, and one scale for a whole tensor ruins its answers."""
-    quantize_dynamic(source, target, op_types_to_quantize=["Gather"], weight_type=QuantType.QInt8)
-    blocks = DefaultWeightOnlyQuantConfig(
-        block_size=64, is_symmetric=True, accuracy_level=4, bits=8
+    # Without reduce_range, int8 overflows on processors that lack VNNI.
+    quantize_dynamic(
+        full, folder / MODEL, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
     )
-    quantiser = MatMulNBitsQuantizer(str(target), algo_config=blocks)
-    quantiser.process()
-    quantiser.model.save_model_to_file(str(target))
+    full.unlink()
 
 
 def export_embedder(name: str, revision: str | None, folder: Path) -> None:
@@ -103,8 +85,13 @@ def export(kind: str, name: str, revision: str | None, folder: Path) -> None:
             name, revision=revision, attn_implementation="eager"
         )
         return _write(model, tokenizer, RERANK_TOKENS, folder)
-    adapter = {QUICK.name: QUICK, CAREFUL.name: CAREFUL}[kind]
-    return _write(load_tuned(adapter), tokenizer, MAX_TOKENS, folder, in_blocks=adapter is CAREFUL)
+    network = load_tuned({QUICK.name: QUICK, CAREFUL.name: CAREFUL}[kind])
+    if kind == CAREFUL.name:
+        pairs = [
+            tokenizer(*pair, return_tensors="pt").input_ids for pair in product(SAMPLES, SAMPLES)
+        ]
+        level(network.encoder, lambda: [network(ids, torch.ones_like(ids)) for ids in pairs])
+    return _write(network, tokenizer, MAX_TOKENS, folder)
 
 
 if __name__ == "__main__":

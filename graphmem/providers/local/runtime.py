@@ -20,7 +20,7 @@ from graphmem.errors import ProviderError
 from graphmem.providers.local.labels import Adapter
 
 MODEL, TOKENIZER = "model.onnx", "tokenizer.json"
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 Output = tuple[Encoding, list[Any]]
 
 
