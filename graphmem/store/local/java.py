@@ -22,6 +22,15 @@ PRIVATE_AND_QUIET = {
     "db.tx_log.preallocate": "false",  # or an empty store takes 515 MB
     "db.tx_log.rotation.retention_policy": "keep_none",
 }
+# Left alone, the optimising compiler takes a core from the models for minutes after each start.
+# With shallow inlining it does half the work, and its code is as fast.
+LEAN_JAVA = [
+    "-XX:+UseSerialGC",
+    "-XX:MaxInlineLevel=3",
+    "-XX:FreqInlineSize=60",
+    "-XX:InlineSmallCode=500",
+    "-XX:-DoEscapeAnalysis",
+]
 
 
 @frozen
@@ -107,6 +116,7 @@ def launch(
     return java(
         f"-Xmx{heap}",
         "-XX:+ExitOnOutOfMemoryError",
+        *LEAN_JAVA,
         *release.entry_point,
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",
