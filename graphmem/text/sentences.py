@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from graphmem.model import Span
+from graphmem.text.echoes import Statement
 from graphmem.text.tokens import estimate_tokens, terms
 
 _END = re.compile(
@@ -89,11 +90,11 @@ def chunks(text: str) -> list[str]:
 
 
 def restatements(text: str, statements: Iterable[str]) -> list[Span]:
-    """The sentences of `text` that repeat most of the words of one of the statements."""
-    wanted = [words for statement in statements if (words := set(terms(statement)))]
+    """The sentences of `text` that say again what one of the statements said."""
+    wanted = [*map(Statement.of, statements)]
     return [
         (start, end)
         for start, end in (sentences(text) if wanted else [])
         if (said := set(terms(text[start:end])))
-        and any(len(words & said) >= 0.6 * len(words) for words in wanted)
+        and any(statement.is_echoed_in(text[start:end], said) for statement in wanted)
     ]

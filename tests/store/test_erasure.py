@@ -29,6 +29,20 @@ def test_erasing_a_fact_takes_older_versions_spans_and_echoes(
     assert len(scripted.search("word", user).hits) == 2
 
 
+@pytest.mark.parametrize(
+    ("fact", "echo", "other"),
+    [
+        ("I like tea.", "Got it, you like tea!", "Would you like some tea cake recipes?"),
+        ("我喜欢茶。", "好的，你喜欢茶！", "我喜欢帮忙。"),
+    ],
+)
+def test_erasing_a_short_fact_blanks_only_its_echoes(scripted, user, fact, echo, other):
+    chat = [{"role": "user", "content": fact}, {"role": "assistant", "content": f"{echo} {other}"}]
+    added = scripted.add(messages=chat, user_id=user)
+    scripted.erase(added.memories[0].memory_id)
+    assert scripted.get(added.source_ids[1]).content.strip() == other
+
+
 def test_erasing_a_turn_takes_what_rests_on_it_alone(scripted, user, secret, stored_anywhere):
     first = scripted.add(f"My word is {secret}. I keep bees.", user_id=user)
     scripted.add("I keep bees.", user_id=user)
