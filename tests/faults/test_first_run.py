@@ -4,8 +4,9 @@ import hashlib
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -83,3 +84,30 @@ def test_a_damaged_model_and_a_killed_export_repair_themselves(tmp_path):
     [(_, [scores])] = model.load().run([("bees", "honey")])
     assert scores.shape == (1, 1)
     assert [path for path in model.folder.parent.iterdir() if path.is_dir()] == [model.folder]
+
+
+@pytest.mark.parametrize(
+    ("faults", "outcome"),
+    [
+        ([RuntimeError("DefaultCPUAllocator: can't allocate memory")], "raised"),
+        ([Exception("No space left on device (os error 28)")], "raised"),
+        ([ModuleNotFoundError("onnx")], "raised"),
+        ([RuntimeError("a passing fault")], "onnx"),
+        ([RuntimeError("an unknown operator")] * 2, "torch"),
+    ],
+)
+def test_only_a_models_own_fault_leaves_it_on_torch(tmp_path, monkeypatch, faults, outcome):
+    from graphmem.providers.local import export
+
+    def write(*_):
+        (tmp_path / MODEL).touch()
+        if left:
+            raise left.pop()
+
+    left, model = list(faults), Mock(encode=lambda texts: [[1.0]])
+    monkeypatch.setattr(export, "SentenceTransformer", lambda *_, **__: model)
+    monkeypatch.setattr(export, "Exported", lambda _: Mock(run=lambda _: [(None, [[[1.0]]])]))
+    monkeypatch.setattr(export, "_write", write)
+    with pytest.raises(type(faults[0])) if outcome == "raised" else nullcontext():
+        export.export_embedder("any", None, tmp_path)
+        assert (tmp_path / MODEL).exists() == (outcome == "onnx")

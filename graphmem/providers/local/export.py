@@ -1,6 +1,8 @@
 """Exports one model to int8 ONNX. It runs as its own process, so that torch stays out of ours."""
 
+import re
 import sys
+import traceback
 import warnings
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,11 @@ from graphmem.providers.local.runtime import MODEL, TOKENIZER, Exported
 
 SAMPLES = ["Pellam Bank hired me in May, and I start on Monday.", "我下周去苏州看评弹。", "ok"]
 FAITHFUL_COSINE = 0.98
+_SHORTAGE = re.compile(
+    r"bad.alloc|(?:can't|cannot|failed to) allocate|(?:out of|not enough) memory|no space left"
+    r"|os error|temporarily unavailable|too many open|new thread|pthread_create|not installed",
+    re.IGNORECASE,
+)
 
 
 class Unpadded(nn.Module):
@@ -76,22 +83,37 @@ def _quantise_in_blocks(source: Path, target: Path) -> None:
     quantiser.model.save_model_to_file(str(target))
 
 
+def _is_the_machines(error: BaseException | None) -> bool:
+    """Native code reports a shortage in words only, and the exporter wraps what it catches."""
+    return error is not None and (
+        isinstance(error, OSError | MemoryError | ImportError)
+        or bool(_SHORTAGE.search(str(error)))
+        or _is_the_machines(error.__cause__ or error.__context__)
+    )
+
+
 def export_embedder(name: str, revision: str | None, folder: Path) -> None:
-    """Leaves no ONNX file if the model does not survive export; it then runs on torch."""
+    """Leaves no ONNX file if the model does not survive export; it then runs on torch for good.
+
+    So a fault of the machine's is raised, which caches nothing, and any other must happen twice.
+    """
     options = {"dtype": torch.float32, "attn_implementation": "eager"}
     model = SentenceTransformer(name, revision=revision, device="cpu", model_kwargs=options)
-    try:
-        _write(model, model.tokenizer, model.max_seq_length or 512, folder)
-        ours = np.concatenate([outputs[0] for _, outputs in Exported(folder).run(SAMPLES)])
-        cosines = torch.cosine_similarity(torch.tensor(ours), torch.tensor(model.encode(SAMPLES)))
-        faithful = bool(cosines.min() >= FAITHFUL_COSINE)
-    except (OSError, MemoryError):
-        raise
-    except Exception:
-        faithful = False
-    if not faithful:
-        for path in folder.iterdir():
-            path.unlink()
+    for _ in range(2):
+        try:
+            _write(model, model.tokenizer, model.max_seq_length or 512, folder)
+            ours = np.concatenate([outputs[0] for _, outputs in Exported(folder).run(SAMPLES)])
+            theirs = model.encode(SAMPLES)
+            cosines = torch.cosine_similarity(torch.tensor(ours), torch.tensor(theirs))
+            if cosines.min() >= FAITHFUL_COSINE:
+                return
+            break
+        except Exception as error:
+            if _is_the_machines(error):
+                raise
+            traceback.print_exc()  # into the export's log
+    for path in folder.iterdir():
+        path.unlink()
 
 
 def export(kind: str, name: str, revision: str | None, folder: Path) -> None:
