@@ -1,4 +1,4 @@
-// In any app, unless one is named. Only without a user does it read every scope.
+// Scopes with their sizes. A null parameter matches any value. Only without a user does it read every scope.
 CALL () {
   MATCH (scope:GraphMem {user_id: $user_id}) WHERE scope.app_id IS NOT NULL
   RETURN scope
@@ -9,5 +9,7 @@ CALL () {
 }
 WITH scope
 WHERE scope.app_id = coalesce($app_id, scope.app_id) AND scope.agent_id = coalesce($agent_id, scope.agent_id)
-RETURN scope.app_id AS app_id, scope.user_id AS user_id, scope.agent_id AS agent_id
+RETURN scope.app_id AS app_id, scope.user_id AS user_id, scope.agent_id AS agent_id,
+  reduce(total = 0, size IN [(scope)<-[:OF]-(layer) | COUNT { (layer)<-[:IN]-() }] | total + size) AS memory_count,
+  COUNT { (turn:GraphMem) WHERE turn.pending_in = scope.key AND turn.arrival IS NOT NULL } AS pending
 ORDER BY app_id, user_id, agent_id

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Any
 
+import attrs
 import neo4j
 
 from graphmem.errors import NotFoundError
@@ -16,13 +18,13 @@ from graphmem.inputs import (
     checked_names,
     optional_name,
 )
-from graphmem.model import Memory, Metadata, Time
+from graphmem.model import Memory, Metadata, StoreStatus, Time
 from graphmem.providers.choose import Providers
 from graphmem.recall.browse import Browser
 from graphmem.recall.load import load
 from graphmem.settings import Settings
 from graphmem.store.database import Database
-from graphmem.store.schema import open_store, require_embedder
+from graphmem.store.schema import FORMAT_VERSION, open_store, require_embedder
 from graphmem.store.vectors import VectorSpace
 from graphmem.text.times import parse_time
 from graphmem.text.tool_calls import with_calls_as_turns
@@ -71,6 +73,21 @@ class Engine:
             if allowed in (None, row["user_id"]):
                 return Scope(**row)
         raise NotFoundError(f"no {name.removesuffix('_id')} has the id {key!r}")
+
+    def status(self, scopes: int, memories: int, pending: int) -> StoreStatus:
+        [row] = self.database.read("read/server")
+        providers = attrs.asdict(self.providers, recurse=False)
+        return StoreStatus(
+            version=version("graphmem"),
+            mode=self.settings.mode,
+            uri=self.database.uri,
+            server=row["server"],
+            format_version=FORMAT_VERSION,
+            **{role: providers[role].name for role in ("embedder", "extractor", "judge")},
+            scopes=scopes,
+            memories=memories,
+            pending=pending,
+        )
 
     def memories(self, ids: Sequence[str]) -> list[Memory]:
         return load(self.database.read, ids, datetime.now(UTC), self.zone)

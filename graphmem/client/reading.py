@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import builtins
-from importlib.metadata import version
-
-import attrs
 
 from graphmem import limits
 from graphmem.client.operations import DISTILLED, Names, Operations
@@ -32,7 +29,6 @@ from graphmem.model import (
 from graphmem.providers.local.reranker import Reranker
 from graphmem.recall.search import Search
 from graphmem.results import Page, SearchResult
-from graphmem.store.schema import FORMAT_VERSION
 from graphmem.text.times import parse_time
 
 
@@ -158,15 +154,7 @@ class Reading(Operations):
     def status(self) -> StoreStatus:
         """The server, the models, and how much is stored."""
         [totals] = self.engine.database.read("read/totals")
-        providers = attrs.asdict(self.engine.providers, recurse=False)
-        return StoreStatus(
-            version=version("graphmem"),
-            mode=self.settings.mode,
-            uri=self.engine.database.uri,
-            format_version=FORMAT_VERSION,
-            **{role: providers[role].name for role in ("embedder", "extractor", "judge")},
-            **totals,
-        )
+        return self.engine.status(**totals)
 
     def _verdicts_about(self, memory_id: str) -> builtins.list[Decision]:
         rows = self.engine.database.read("read/verdicts_about", memory_id=memory_id)

@@ -22,6 +22,7 @@ from graphmem.inputs import checked_count
 from graphmem.model import ScopeSummary, StoreStatus, WriteResult
 from graphmem.serve.access import SCOPE_NAMES, Binding, ForbiddenError
 from graphmem.serve.operations import OPERATIONS, Operation
+from graphmem.store.scopes import scope_sizes
 
 logger = logging.getLogger("graphmem")
 Client = SyncMemoryClient | MemoryClient
@@ -97,8 +98,7 @@ class Service:
                 raise ForbiddenError(f"{operation.name} cannot be limited to one {name}")
 
     def _scopes(self, binding: Binding) -> list[Any]:
-        pins = dict.fromkeys(SCOPE_NAMES) | binding.pins
-        return self.client.engine.database.read("read/scopes_within", **pins)
+        return scope_sizes(self.client.engine.database, **binding.pins)
 
     def _list_scopes(self, binding: Binding, arguments: Mapping[str, Any]) -> list[ScopeSummary]:
         default = PARAMETERS["list_scopes"]["limit"].default
@@ -108,19 +108,15 @@ class Service:
         return [ScopeSummary(**row.data(*SCOPE_NAMES, "memory_count")) for row in rows]
 
     def _status(self, binding: Binding) -> StoreStatus:
-        status = self.client.status()
+        if binding.pins:
+            rows = self._scopes(binding)
+            counts = (sum(row[name] for row in rows) for name in ("memory_count", "pending"))
+            status = self.client.engine.status(len(rows), *counts)
+        else:
+            status = self.client.status()
         embedder = Path(status.embedder)
-        status = evolve(
-            status, uri=None, embedder=embedder.name if embedder.is_absolute() else status.embedder
-        )
-        if not binding.pins:
-            return status
-        rows = self._scopes(binding)
         return evolve(
-            status,
-            scopes=len(rows),
-            memories=sum(row["memory_count"] for row in rows),
-            pending=sum(row["pending"] for row in rows),
+            status, uri=None, embedder=embedder.name if embedder.is_absolute() else status.embedder
         )
 
     def _flush(self, binding: Binding) -> WriteResult:

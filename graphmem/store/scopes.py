@@ -1,7 +1,7 @@
 """Finds scopes by any of their ids."""
 
 from graphmem.inputs import Scope, checked_name, optional_name
-from graphmem.store.database import Database
+from graphmem.store.database import Database, Rows
 
 
 def checked_ids(
@@ -14,9 +14,18 @@ def checked_ids(
     }
 
 
+def scope_sizes(
+    database: Database,
+    user_id: str | None = None,
+    app_id: str | None = None,
+    agent_id: str | None = None,
+) -> Rows:
+    """None matches any value. A blank user or app is refused, so that it cannot mean everyone."""
+    return database.read("read/scopes_matching", **checked_ids(user_id, app_id, agent_id))
+
+
 def scopes_matching(
     database: Database, user_id: str | None, app_id: str | None, agent_id: str | None
 ) -> list[Scope]:
-    """None matches any value. A blank user or app is refused, so that it cannot mean everyone."""
-    rows = database.read("read/scopes_matching", **checked_ids(user_id, app_id, agent_id))
-    return [Scope(**row) for row in rows]
+    rows = scope_sizes(database, user_id, app_id, agent_id)
+    return [Scope(row["app_id"], row["user_id"], row["agent_id"]) for row in rows]

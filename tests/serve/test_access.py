@@ -64,6 +64,10 @@ def test_status_and_scopes_count_only_what_is_bound(scripted, user):
         only = {"app_id": "default", "user_id": user, "agent_id": "", "memory_count": 2}
         assert http.get("/v1/scopes/?limit=1").json() == [only]
         assert [s["app_id"] for s in http.get("/v1/scopes/?app_id=second").json()] == ["second"]
+    scripted.add_raw("Later.", user_id=f"a-{user}", app_id=user)
+    with rest_client(scripted, Binding(app_id=user)) as http:
+        status = http.get("/v1/status/").json()
+        assert (status["scopes"], status["memories"], status["pending"]) == (1, 1, 1)
 
 
 def test_flush_reports_each_callers_own_failures(scripted, judge, user):

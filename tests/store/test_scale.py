@@ -49,7 +49,8 @@ def test_work_in_one_scope_does_not_grow_with_the_others(scripted, user, db_hits
     def use():
         scripted.add("My car is a Saab. My car is a Fiat. I met Ana in Oslo.", user_id=user)
         everyday(partial(in_python, scripted), user, random.Random(0))
-        Service(scripted).call("list_scopes", Binding(user_id=user))
+        for name in ("list_scopes", "status"):
+            Service(scripted).call(name, Binding(user_id=user))
         scripted.search("car", user, as_of="2100-01-01", kind="profile")
         scripted.digest(user)
         scripted.to_networkx(user)
