@@ -1,10 +1,13 @@
 import json
+import os
 
 import pytest
 
 from graphmem import ProviderError, limits
+from graphmem.client.captures import destination
 from graphmem.integrations.claude_code import backend
-from graphmem.integrations.warm.captures import Queue
+from graphmem.integrations.warm.queue import Queue
+from graphmem.transfer.warm_folder import write_json
 from tests.hooks.conftest import turns
 
 
@@ -57,6 +60,22 @@ def test_a_reply_that_the_transcript_lacks_is_stored_now_and_not_again(
     assert scripted.import_file(session.path, user).added == 0
 
 
+@pytest.mark.parametrize("written", range(3))
+def test_a_reply_of_several_blocks_is_stored_once(host, scripted, session, user, written):
+    blocks = ["Port 8080.", "It is set in:\n\n  app.yaml", "The password is hunter2."]
+    stop = session.event("Stop", last_assistant_message="\n".join(blocks))
+    session.say("user", "Which port?")
+    for index, block in enumerate(blocks):
+        if index >= written:
+            host.ingest(stop)
+        session.say("assistant", block)
+    session.say("user", "Again?")
+    session.say("assistant", blocks[0])
+    host.ingest(session.event("SessionEnd"))
+    expected = "\n".join(["Which port?", *blocks, "Again?", blocks[0]])
+    assert "\n".join(turns(scripted, user)) == expected.replace("hunter2", "[redacted]")
+
+
 def test_a_reply_waits_for_its_prompt_to_be_written(host, scripted, session, user):
     host.ingest(session.event("Stop", last_assistant_message="Port 8080."))
     session.say("user", "Which port?")
@@ -91,7 +110,11 @@ def test_bad_half_written_and_rewritten_lines(host, scripted, session, user):
     assert turns(scripted, user) == ["First?", "Second?", "Third?"]
 
 
-def test_a_refused_message_is_kept_and_costs_no_other(host, scripted, session, user):
+def files_holding(folder, word):
+    return [path for path in folder.path.rglob("*") if path.is_file() and word in path.read_text()]
+
+
+def test_a_refused_message_leaves_no_text_and_costs_no_other(host, scripted, session, user):
     session.say("user", "Well?")
     session.say("assistant", "long " * limits.MESSAGE_CHARS)
     session.say("assistant", "Short.")
@@ -99,6 +122,7 @@ def test_a_refused_message_is_kept_and_costs_no_other(host, scripted, session, u
     assert turns(scripted, user) == ["Well?", "Short."]
     [kept] = host.folder.refused.iterdir()
     assert "the limit is" in json.loads(kept.read_text())["error"]
+    assert not files_holding(host.folder, "long long")
 
 
 def test_a_capture_stays_queued_until_it_is_judged(host, scripted, judge, user):
@@ -111,10 +135,40 @@ def test_a_capture_stays_queued_until_it_is_judged(host, scripted, judge, user):
     judge.before_answering = fail
     Queue(scripted, host.folder).drain()
     assert len(host.folder.queued()) == 1
+    assert not files_holding(host.folder, "Helix")
     judge.before_answering = lambda: None
     Queue(scripted, host.folder).drain()
     assert not host.folder.queued()
     assert [memory.content for memory in scripted.profile(user)] == ["My editor is Helix."]
+
+
+def capture_of(text, user, role="user"):
+    message = {"id": str(len(text)), "role": role, "content": text}
+    return {"messages": [message], "scope": {"user_id": user}, "workspace": {}}
+
+
+def test_an_erasure_reaches_what_waits_in_the_folder(host, scripted, user):
+    folder, bound = host.folder, destination(scripted.settings)
+    [fact] = scripted.add("My editor is Helix.", user_id=user).memories
+    folder.enqueue(capture_of("Your editor is Helix. Enjoy.", user, "assistant"))
+    folder.enqueue(capture_of("My editor is Vim.", f"{user}-2"))
+    write_json(folder.refused / "old.json", capture_of("Helix", user) | {"error": "too long"})
+    (draft := folder.queue / ".graphmem-0.partial").write_text("Helix")
+    os.utime(draft, (0, 0))
+
+    write_json(folder.destination_file, bound | {"store": "another"})
+    scripted.delete_bulk(user, kind="event", confirm=True)
+    assert files_holding(folder, "Helix") == folder.queued()[:1]
+    write_json(folder.destination_file, bound)
+    scripted.erase(fact.memory_id)
+    assert [text.strip() for text in turns(scripted, user)] == ["", "Enjoy."]
+
+    folder.enqueue(capture_of("I still use Helix.", user))
+    scripted.delete_bulk(user, confirm=True)
+    assert not files_holding(folder, "Helix")
+    Queue(scripted, folder).drain()
+    assert (turns(scripted, user), folder.queued()) == ([], [])
+    assert turns(scripted, f"{user}-2") == ["My editor is Vim."]
 
 
 def fix_the_build(session):

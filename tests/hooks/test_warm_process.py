@@ -9,6 +9,7 @@ import sys
 import psutil
 import pytest
 
+from graphmem.client.captures import destination
 from graphmem.integrations import claude_code, openclaw
 from tests.hooks.conftest import run_hook, turns, wait_until
 from tests.hooks.test_openclaw import asking, ended, fire, said
@@ -79,6 +80,7 @@ def test_the_first_prompt_waits_for_a_cold_start_and_idleness_ends_it(folder, sc
     os.utime(folder.address_file, (0, 0))
     done = run_hook("search", "--wait=180", event={"prompt": "Where do I live?"})
     assert "Oslo" in done.stdout
+    assert folder.destination() == destination(scripted.settings)
     pid = address_in(folder)["pid"]
     os.utime(folder.last_use, (0, 0))
     wait_until(lambda: has_ended(pid))

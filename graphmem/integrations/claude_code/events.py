@@ -5,9 +5,9 @@ from itertools import groupby
 from pathlib import Path
 
 from graphmem.errors import InvalidInputError
-from graphmem.integrations.warm.folder import Json, short_name
 from graphmem.integrations.warm.host import HookHost
 from graphmem.transfer.claude_code import without_host_text
+from graphmem.transfer.warm_folder import Json, short_name
 
 
 class ClaudeCode(HookHost):

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from graphmem.errors import InvalidInputError
-from graphmem.integrations.warm.folder import WarmFolder
+from graphmem.transfer.warm_folder import WarmFolder
 
 ACTIONS = {
     "search": "read a prompt's event on stdin, and print the memories for it",

@@ -8,10 +8,10 @@ import stat
 from pathlib import Path
 
 from graphmem.errors import SettingsError
-from graphmem.integrations.warm.folder import Json
 from graphmem.integrations.warm.host import HookHost
 from graphmem.integrations.warm.installing import require_server, script
 from graphmem.transfer.files import replacing
+from graphmem.transfer.warm_folder import Json
 
 SKILL = Path(__file__).parents[1] / "SKILL.md"
 _ACTIONS = {

@@ -1,14 +1,17 @@
 """Follows a transcript as it grows, from where the last hook stopped."""
 
 import json
+import re
 import time
 import zlib
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from graphmem.integrations.warm.folder import Json, write_json
+from graphmem.text.secrets import redact
 from graphmem.transfer.claude_code import Reader
+from graphmem.transfer.warm_folder import Json, write_json
 
 _LAG_SECONDS = 0.5
 _CHECKED_BYTES = 1024
@@ -27,8 +30,10 @@ class Transcript:
         self._offset: int = saved.get("offset", 0)
         self._checksum: int = saved.get("checksum", 0)
         self._reader = Reader(saved.get("prompt_id", ""))
-        # The reply that was taken before its line was written. It may have been erased since.
-        self._early_id: str | None = saved.get("early_id")
+        # Names the reply that was taken before it was written. It may have been erased since.
+        self._early_ids: list[str] = saved.get("early_ids", [])
+        if saved.get("early_id"):  # an older version's cursor
+            self._early_ids = [saved["early_id"]]
 
     def read_new(self, last_reply: str | None) -> list[Said]:
         """Claude Code may run the hook before it has written the reply, which the event holds."""
@@ -45,14 +50,26 @@ class Transcript:
         """If even its prompt is not written yet, the reply is left to the next hook."""
         if not any(one.message["role"] == "user" for one in said):
             return []
+        reply = _without_written_blocks(reply, said)
         message: Json = self._reader.reply(reply) | {"at": time.time()}
-        self._early_id = message["id"]
+        self._early_ids = [message["id"], *self._line_ids(reply)]
         return [said[-1]._replace(message=message)]
+
+    def _line_ids(self, text: str) -> set[str]:
+        """The event joins a reply's blocks, so each of them is known again by its lines."""
+        lines = filter(str.strip, redact(text).splitlines())
+        return {self._reader.reply(line)["id"] for line in lines}
+
+    def _was_taken_early(self, message: Json) -> bool:
+        early = set(self._early_ids)
+        return _is_reply(message) and (
+            message["id"] in early or self._line_ids(message["content"]) <= early
+        )
 
     def save_cursor(self) -> None:
         """Call once what was read is safe."""
         place = {"path": str(self._path), "offset": self._offset, "checksum": self._checksum}
-        ids = {"prompt_id": self._reader.prompt_id, "early_id": self._early_id}
+        ids = {"prompt_id": self._reader.prompt_id, "early_ids": self._early_ids}
         write_json(self._cursor, place | ids)
 
     def _read(self) -> list[Said]:
@@ -80,7 +97,7 @@ class Transcript:
         return [
             Said(message, record.get("sessionId") or self._session_id, record.get("gitBranch"))
             for message in self._reader.messages_of(record)
-            if message["id"] != self._early_id
+            if not (self._early_ids and self._was_taken_early(message))
         ]
 
 
@@ -90,6 +107,20 @@ def drop_stale_cursors(cursors: Path) -> None:
         with suppress(FileNotFoundError):  # another session is ending too
             if not Path(json.loads(cursor.read_bytes())["path"]).exists():
                 cursor.unlink()
+
+
+def _is_reply(message: Json) -> bool:
+    return message["role"] == "assistant" and "tool_calls" not in message
+
+
+def _without_written_blocks(reply: str, said: list[Said]) -> str:
+    """The transcript may already end with the reply's first blocks."""
+    blocks = [*takewhile(_is_reply, (one.message for one in reversed(said)))][::-1]
+    for first in range(len(blocks)):
+        written = r"\s+".join(re.escape(block["content"]) for block in blocks[first:])
+        if match := re.match(rf"{written}\s*\n", reply):
+            return reply[match.end() :]
+    return reply
 
 
 def _ends_with(said: list[Said], reply: str) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from graphmem.errors import SettingsError
-from graphmem.integrations.warm.folder import Json, short_name
 from graphmem.integrations.warm.host import HookHost
 from graphmem.text.secrets import redact_messages
+from graphmem.transfer.warm_folder import Json, short_name
 
 # What is recalled in a room could be repeated to anyone in it.
 _SHARED_OR_SECRET = re.compile(r":(?:group|channel|subagent|cron):|:incognito-")

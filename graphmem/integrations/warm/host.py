@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from graphmem.errors import SettingsError
 from graphmem.integrations.prompts import query_for
-from graphmem.integrations.warm.folder import Json, WarmFolder
 from graphmem.integrations.warm.link import WarmProcess
 from graphmem.text.secrets import redact_messages
+from graphmem.transfer.warm_folder import Json, WarmFolder
 
 if TYPE_CHECKING:
     from graphmem.client.sync import SyncMemoryClient
@@ -94,6 +94,7 @@ class HookHost:
         if self.client is None:
             self.process.capture(capture)
         else:
-            from graphmem.integrations.warm.captures import store
+            from graphmem.client.captures import Captures
 
-            store(self.client, capture, self.folder)
+            captures = Captures.of(self.client.engine, self.folder)
+            captures.judge(captures.store(capture))

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from graphmem.errors import StoreUnavailableError
-from graphmem.integrations.warm.folder import Json, WarmFolder
+from graphmem.transfer.warm_folder import Json, WarmFolder
 
 _LEAST_ANSWER_SECONDS = 5
 

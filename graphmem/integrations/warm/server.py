@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from graphmem.errors import GraphMemError
-from graphmem.integrations.warm.folder import WarmFolder, write_json
 from graphmem.integrations.warm.installing import require_server
 from graphmem.serve.access import Binding, Tokens
 from graphmem.serve.listener import bound, listen
 from graphmem.settings import Settings
+from graphmem.transfer.warm_folder import WarmFolder, write_json
 
 if TYPE_CHECKING:
     from graphmem.client.sync import SyncMemoryClient
@@ -37,10 +37,14 @@ def main(folder: WarmFolder, idle: float) -> None:
         return
     folder.address_file.unlink(missing_ok=True)
     _trim_log(folder)
+    folder.drop_stray_text()
     try:
-        require_server()
+        from graphmem.client.captures import destination
         from graphmem.client.sync import SyncMemoryClient
 
+        # First, so that an erasure finds the queue even if nothing below works.
+        write_json(folder.destination_file, destination(Settings.load()))
+        require_server()
         with bound("127.0.0.1", 0, Tokens()) as listener, SyncMemoryClient() as client:
             _serve(client, listener, folder, idle)
     except GraphMemError as error:
@@ -70,7 +74,7 @@ def _take_over(lock: FileLock, folder: WarmFolder) -> bool:
 def _serve(
     client: "SyncMemoryClient", listener: socket.socket, folder: WarmFolder, idle: float
 ) -> None:
-    from graphmem.integrations.warm.captures import Queue
+    from graphmem.integrations.warm.queue import Queue
     from graphmem.serve.rest import create_app
     from graphmem.serve.service import Service
 

@@ -1,10 +1,14 @@
-"""The private files through which hooks and their warm process find each other."""
+"""The private files through which hooks and their warm process find each other.
+
+Light, since the hook imports it. Not among the integrations, since an erasure must reach the queue.
+"""
 
 import hashlib
 import json
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +21,7 @@ Json = dict[str, Any]
 # A dead process's port may be another program's by now, so an address counts only while its
 # owner keeps touching the file.
 _ADDRESS_SECONDS = 5
+_DRAFT_SECONDS = 60
 
 
 def write_json(path: Path, value: Json) -> None:
@@ -54,13 +59,29 @@ class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
         return folder
 
     @classmethod
+    def existing(cls) -> list["WarmFolder"]:
+        try:
+            return [cls(queue.parent) for queue in sorted(_root().glob("*/queue"))]
+        except OSError:  # a service may have no home that it can read
+            return []
+
+    @classmethod
     def in_use(cls) -> list["WarmFolder"]:
         """Those in which a process was ever started."""
-        return [cls(log.parent) for log in sorted(_root().glob("*/log"))]
+        return [folder for folder in cls.existing() if folder.log.exists()]
 
     @property
     def queue(self) -> Path:
         return self.path / "queue"
+
+    @property
+    def queue_lock(self) -> Path:
+        return self.path / "queue.lock"
+
+    @property
+    def destination_file(self) -> Path:
+        """The store that the queue is bound for, as its process last read the settings."""
+        return self.path / "destination.json"
 
     @property
     def refused(self) -> Path:
@@ -106,3 +127,23 @@ class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
 
     def queued(self) -> list[Path]:
         return sorted(self.queue.glob("*.json"))
+
+    def destination(self) -> Json | None:
+        known = self.destination_file.exists()
+        return json.loads(self.destination_file.read_bytes()) if known else None
+
+    def note_refusal(self, scope: Json, message: Json, error: str) -> None:
+        note = {"scope": scope, "id": message.get("id"), "error": error}
+        write_json(self.refused / f"{short_name(note)}.json", note)
+
+    def drop_stray_text(self) -> None:
+        """That of a hook killed while it wrote, and of refusals that an older version kept."""
+        for draft in self.path.glob("*/.*.partial"):
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:
+                    draft.unlink()
+        for path in self.refused.glob("*.json"):
+            with suppress(FileNotFoundError):
+                if "messages" in (kept := json.loads(path.read_bytes())):
+                    self.note_refusal(kept["scope"], kept["messages"][0], kept["error"])
+                    path.unlink()

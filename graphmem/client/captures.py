@@ -1,0 +1,106 @@
+"""Stores what hooks captured. Each message has an id, so a second try stores nothing twice."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from attrs import frozen
+from filelock import FileLock
+
+from graphmem.client.engine import Engine
+from graphmem.errors import ConflictError, InvalidInputError
+from graphmem.inputs import Scope
+from graphmem.settings import Settings
+from graphmem.transfer.warm_folder import Json, WarmFolder, short_name, write_json
+
+logger = logging.getLogger("graphmem")
+
+
+def destination(settings: Settings) -> Json:
+    """Where and how captures are stored under these settings."""
+    store = [settings.uri, settings.database] if settings.uri else str(settings.folder)
+    return {
+        "store": short_name(store),
+        "app_id": settings.default_app_id,
+        "coding": settings.coding_enabled,
+    }
+
+
+@frozen
+class Captures:
+    engine: Engine
+    folder: WarmFolder
+    app_id: str
+    coding: bool
+
+    @classmethod
+    def of(cls, engine: Engine, folder: WarmFolder) -> "Captures":
+        return cls(engine, folder, engine.settings.default_app_id, engine.settings.coding_enabled)
+
+    def store(self, capture: Json) -> Json:
+        """Returns a receipt, which has no text: the scope, and the turns still to be judged."""
+        messages, where = capture["messages"], capture["scope"]
+        place = capture["workspace"] if self.coding else {}
+        if not self.coding:
+            messages = [
+                {key: value for key, value in message.items() if key != "tool_calls"}
+                for message in messages
+                if message["role"] != "tool" and message.get("content")
+            ]
+
+        def add(some: list[Json]) -> list[str]:
+            try:
+                said = None, some, where.get("session_id"), None, None, None
+                batch = self.engine.batch(self._scope(where), *said, **place)
+                return self.engine.writer.add(batch, "later").pending
+            except (InvalidInputError, ConflictError) as error:
+                if len(some) > 1:  # one bad message must not cost the others
+                    return [key for one in some for key in add([one])]
+                self.folder.note_refusal(where, some[0], str(error))
+                logger.warning("the message %s was refused: %s", some[0].get("id"), error)
+                return []
+
+        pending = [key for exchange in _exchanges(messages) for key in add(exchange)]
+        return {"scope": where, "pending": pending}
+
+    def deliver(self, path: Path) -> Json:
+        """Store a queued capture, and leave its receipt in its place."""
+        # Locked, or another process that had read it could store it again after an erasure.
+        with FileLock(self.folder.queue_lock):
+            queued: Json = json.loads(path.read_bytes())
+            if "messages" in queued:
+                write_json(path, queued := self.store(queued))
+            return queued
+
+    def judge(self, receipt: Json) -> bool:
+        """False if a model failed."""
+        ids = receipt["pending"]
+        return not (ids and self.engine.writer.judge(self._scope(receipt["scope"]), ids).pending)
+
+    def _scope(self, where: Json) -> Scope:
+        return self.engine.scope(where["user_id"], self.app_id, where.get("agent_id"))
+
+
+def deliver_queued(engine: Engine, user_id: str) -> None:
+    """Store what hooks hold of this user's, so that the erasure which follows reaches it."""
+    # Settings say nothing of where a caller's own driver leads.
+    ours = engine.database.uri and destination(engine.settings)["store"]
+    for folder in WarmFolder.existing():
+        folder.drop_stray_text()
+        bound = folder.destination()
+        if not bound or bound["store"] != ours:
+            continue
+        captures = Captures(engine, folder, bound["app_id"], bound["coding"])
+        for path in folder.queued():
+            with suppress(FileNotFoundError):  # its own process was quicker
+                if json.loads(path.read_bytes())["scope"]["user_id"] == user_id:
+                    captures.deliver(path)
+
+
+def _exchanges(messages: list[Json]) -> Iterator[list[Json]]:
+    """Each prompt with all that answered it, so that a call and its result stay together."""
+    starts = [index for index, said in enumerate(messages) if said["role"] == "user" or not index]
+    for start, end in zip(starts, [*starts[1:], len(messages)], strict=False):
+        yield messages[start:end]
