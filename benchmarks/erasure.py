@@ -1,6 +1,8 @@
 """Erases large scopes, then looks for their text everywhere. Text and vectors are synthetic.
 
 Of each four memories, one is a user's turn, two are its facts, and one is the assistant's echo.
+The filtered deletion takes the session that holds nine exchanges in ten, so the rest is searched
+for echoes.
 """
 
 import argparse
@@ -9,28 +11,38 @@ import mmap
 import random
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+
+from attrs import asdict
 
 from benchmarks.stores import store_folder
 from graphmem import SyncMemoryClient
 from graphmem.inputs import Scope
 from graphmem.model import Layer
 from graphmem.store import keywords
-from graphmem.store.nodes import sort_key
+from graphmem.store.nodes import sort_key, store_vectors
 from graphmem.text import tokens
 from graphmem.transfer import records
+from graphmem.transfer.rebuild import rows_of, vectors_of
+from graphmem.transfer.restore import open_scope
 from tests.scripted import HashEmbedder
 
-EMBEDDER, START = HashEmbedder(dimensions=384), datetime(2024, 1, 1, tzinfo=UTC)
+# Short vectors, since indexing them is most of a fill, and deleting one does not read it.
+EMBEDDER, START = HashEmbedder(dimensions=16), datetime(2024, 1, 1, tzinfo=UTC)
 # Each user's word is in every one of their memories, and in nobody else's.
 WORDS = {"whole": "quillwortz", "filtered": "zephyrinth", "kept": "marrowfatz"}
+FILTERS = {"filtered": {"session_ids": ["one"]}, "whole": {}}
+EXCHANGES_A_TRANSACTION = 500
 HOLDING = """
 MATCH (n) WITH [properties(n)] + [(n)-[edge]->() | properties(edge)] AS maps
 WHERE any(map IN maps WHERE any(key IN keys(map) WHERE key <> 'embedding'
   AND any(value IN [] + map[key] WHERE toLower(toStringOrNull(value)) CONTAINS $word)))
+WITH 1 AS found LIMIT 1
 RETURN count(*)
 """
 BY_KEYWORD = (
@@ -43,6 +55,7 @@ WITH node WHERE coalesce(node.owner = $owner, true) RETURN count(*)
 
 
 def exchange(number, word, chance):
+    session = "one" if number % 10 else "two"
     at, arrival = START + timedelta(minutes=number), 2 * number + 1
 
     def sentence():  # the first words are by far the most common, as in real text
@@ -51,7 +64,7 @@ def exchange(number, word, chance):
 
     def memory(content, role="user", **more):
         key = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{word}{chance.random()}"))
-        fields = {"layer": Layer.RAW, "kind": "turn", "session_id": "one"} | more
+        fields = {"layer": Layer.RAW, "kind": "turn", "session_id": session} | more
         return records.MemoryRecord(
             memory_id=key,
             status="current",
@@ -78,19 +91,32 @@ def exchange(number, word, chance):
         yield records.Verdict(verdict_id=str(uuid.uuid4()), at=at, links=links, **ruling)
 
 
-def fill(client, user_id, size, path):
-    chance, about = random.Random(user_id), {"embedder": EMBEDDER.name, "timezone": "UTC"}
-    content = [
-        records.Header(format="graphmem", version=records.VERSION, exported_at=START, **about),
-        records.ScopeRecord(app_id="default", user_id=user_id, agent_id="", arrivals=size),
-        *(each for n in range(size // 4) for each in exchange(n, WORDS[user_id], chance)),
-    ]
-    path.write_bytes(b"".join(map(records.line_of, [*content, records.End(len(content))])))
-    client.import_file(path)
+def fill(client, user_id, size):
+    """As an import writes, without a file to write, check and read."""
+    engine, chance, scope = client.engine, random.Random(user_id), Scope("default", user_id)
+    opening = records.ScopeRecord(**asdict(scope), arrivals=size)
+
+    def write(rows, vectors, run):
+        open_scope(run, scope)
+        run("transfer/restore", version=str(uuid.uuid4()), **rows)
+        store_vectors(run, vectors)
+
+    def made(start):
+        numbers = range(start, min(start + EXCHANGES_A_TRANSACTION, size // 4))
+        some = [each for n in numbers for each in exchange(n, WORDS[user_id], chance)]
+        return partial(write, rows_of(some, opening, UTC), vectors_of(some, engine.space, None))
+
+    # Python makes one transaction while Neo4j writes the one before.
+    with ThreadPoolExecutor(1) as pool:
+        last = pool.submit(int)
+        for work in map(made, range(0, size // 4, EXCHANGES_A_TRANSACTION)):
+            last.result()
+            last = pool.submit(engine.database.writing, work)
+        last.result()
 
 
 def traces(client, user_id):
-    """How many nodes hold the user's word in a property or an edge, and how many each index has."""
+    """Whether a property or an edge holds the user's word, and how many nodes each index has."""
     word, owner = WORDS[user_id], Scope("default", user_id).owner
     given = {"word": word, "owner": owner, "query": keywords.any_of([owner], [word])}
     given["vector"] = EMBEDDER.embed([word])[0].tolist()
@@ -115,24 +141,29 @@ def timed(call, *arguments, **options):
     return call(*arguments, **options), time.perf_counter() - started
 
 
-def erase_two_of_three(client, size, path):
+def erase_beside_another(client, user_ids, size, path):
     def kept():
         client.export(path, "kept")
         return path.read_bytes().splitlines()[1:]
 
-    for user_id, memories in {"kept": 400, "whole": size, "filtered": size}.items():
-        fill(client, user_id, memories, path)
+    fill(client, "kept", 400)
     before = kept()
-    for user_id, filters in {"filtered": {"session_ids": ["one"]}, "whole": {}}.items():
+    for user_id in user_ids:
+        print(
+            f"{user_id} scope: filled in {timed(fill, client, user_id, size)[1]:.0f} s", flush=True
+        )
         assert all(traces(client, user_id)), "the search for traces finds nothing to begin with"
         some = [m for layer in ("L1", "L0") for m in client.list(user_id, layers=[layer], limit=5)]
         single = median(timed(client.erase, memory.memory_id)[1] for memory in some)
-        erased, seconds = timed(client.delete_bulk, user_id, confirm=True, **filters)
+        erased, seconds = timed(client.delete_bulk, user_id, confirm=True, **FILTERS[user_id])
         print(
             f"{user_id} scope: erase p50 {1000 * single:.0f} ms; "
-            f"delete_bulk of {erased.deleted:,} in {seconds:.1f} s"
+            f"delete_bulk of {erased.deleted:,} in {seconds:.1f} s",
+            flush=True,
         )
         assert tokens._stem.cache_info().currsize == 0, "words are still cached"
+        if FILTERS[user_id]:
+            client.delete_bulk(user_id, session_ids=["two"], confirm=True)
         assert traces(client, user_id) == [0, 0, 0]
     assert kept() == before, "another scope changed"
     assert client.check() == []
@@ -140,14 +171,15 @@ def erase_two_of_three(client, size, path):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memories", type=int, default=100_000, help="in each of two scopes")
+    parser.add_argument("--memories", type=int, default=100_000, help="in each scope")
+    parser.add_argument("--scopes", nargs="+", choices=FILTERS, default=[*FILTERS])
     flags = parser.parse_args()
     with store_folder() as old, TemporaryDirectory() as scratch:
         backup, log = Path(scratch, "backup.jsonl"), logging.FileHandler(Path(old, "graphmem.log"))
         logging.getLogger("graphmem").addHandler(log)
         logging.getLogger("graphmem").setLevel(logging.DEBUG)
         with SyncMemoryClient(storage_dir=old, embed=EMBEDDER) as client:
-            erase_two_of_three(client, flags.memories, backup)
+            erase_beside_another(client, flags.scopes, flags.memories, backup)
             client.export(backup)
             client.engine.database.local.stop()
         left = files_holding(old, "whole", "filtered")

@@ -85,7 +85,7 @@ class Editing(Reading):
             )
             # Without a kind, erasing the turns takes with them exactly what rests on them alone.
             layers = [Layer.RAW.value, *(DISTILLED if checked_names(kind, "kind") else [])]
-            deleted += sum(map(eraser.erase, browser.batches_of_ids(layers)))
+            deleted += eraser.erase([key for ids in browser.batches_of_ids(layers) for key in ids])
         return Erased(deleted)
 
     def _editor(self, user_id: str | None, **wanted: str) -> Editor:

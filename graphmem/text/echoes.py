@@ -1,5 +1,6 @@
 """Whether a sentence says again what a statement said."""
 
+import math
 import re
 
 from attrs import frozen
@@ -18,6 +19,11 @@ _LISTENER = re.compile(
 )
 _CHOICE = re.compile(r"吗|还是.*\?")
 _NO_LEAD = re.compile(r"^\s*(?:(?:i|we|he|she|it|they|like|if|is)\b|[我他她它])|\byou\b|[你您]")
+
+
+def terms_needed(count: int) -> int:
+    """How many of a statement's terms any echo has."""
+    return max(1, math.ceil(_SHARE * count))
 
 
 def _words(text: str) -> list[str]:
@@ -42,7 +48,7 @@ class Statement:
         """`said` holds the sentence's terms. Most of ours must be there; of a short statement,
         they must also be quoted, lead a clause or be said of the listener.
         """
-        if not self.terms or len(self.terms & said) < _SHARE * len(self.terms):
+        if len(self.terms & said) < terms_needed(len(self.terms)):
             return False
         if self.size >= _TELLING_WORDS:
             return True

@@ -144,13 +144,7 @@ class Restorer:
         after = survey.written + len(records)
 
         def write(run: Run) -> bool:
-            run(
-                "write/open_scope",
-                scope={"key": scope.key, "owner": scope.owner, **asdict(scope)},
-                layers=[layer.value for layer in Layer],
-                slots={"first": 0, "last": 0},
-                ids=[],
-            )
+            open_scope(run, scope)
             [state] = run("transfer/hold", scope=scope.key)
             require_embedder(state["store"], committer.embedder)
             is_new = not (state["arrivals"] or state["memories"])
@@ -167,6 +161,16 @@ class Restorer:
             return True
 
         return committer.database.writing(write)
+
+
+def open_scope(run: Run, scope: Scope) -> None:
+    run(
+        "write/open_scope",
+        scope={"key": scope.key, "owner": scope.owner, **asdict(scope)},
+        layers=[layer.value for layer in Layer],
+        slots={"first": 0, "last": 0},
+        ids=[],
+    )
 
 
 def _runs(records: Iterator[Content]) -> Iterator[list[Content]]:

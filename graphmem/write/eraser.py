@@ -1,9 +1,10 @@
 """Physical erasure: the text is left in no node, relationship, index or derived memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from attrs import frozen
@@ -11,18 +12,21 @@ from attrs import frozen
 from graphmem.errors import ProviderError
 from graphmem.inputs import Scope
 from graphmem.model import Layer, Span
-from graphmem.store import keywords
 from graphmem.store.database import Run
 from graphmem.store.nodes import embed_turns, store_vectors, text_properties
 from graphmem.text.sentences import blank, restatements
 from graphmem.text.times import FOREVER
-from graphmem.text.tokens import forget_cached_words, terms
+from graphmem.text.tokens import forget_cached_words
+from graphmem.write import echo_search
+from graphmem.write.echo_search import EchoSearch
 from graphmem.write.plan import Plan
 from graphmem.write.relations import same_words
 from graphmem.write.versions import Version, load_versions
 from graphmem.write.writer import Writer
 
 BATCH = 2000
+CHOSEN_BATCH = 1000  # each takes what rests on it along
+FEW = 500  # for more, reading the scope's replies once is quicker than searching for each echo
 
 
 @frozen
@@ -30,11 +34,22 @@ class Eraser:
     writer: Writer
     scope: Scope
 
-    def erase(self, ids: Collection[str]) -> int:
-        deleted, reopened = self.writer.committer.serially(self.scope, lambda: self._prepare(ids))
-        forget_cached_words()
-        self.writer.judge(self.scope, reopened)
-        return deleted
+    def erase(self, ids: Sequence[str]) -> int:
+        committer, total = self.writer.committer, 0
+        try:
+            echoes = (
+                echo_search.by_reading(self._read, self.scope, set(ids))
+                if len(ids) > FEW
+                else echo_search.by_keywords(self._read, self.scope)
+            )
+            for start in range(0, len(ids), CHOSEN_BATCH):
+                prepare = partial(self._prepare, ids[start : start + CHOSEN_BATCH], echoes)
+                deleted, reopened = committer.serially(self.scope, prepare)
+                self.writer.judge(self.scope, reopened)
+                total += deleted
+        finally:
+            forget_cached_words()
+        return total
 
     def erase_scope(self) -> int:
         def some(run: Run) -> tuple[int, bool]:
@@ -48,10 +63,12 @@ class Eraser:
         forget_cached_words()
         return total
 
-    def _read(self, name: str, **parameters: Any) -> list[Any]:
+    def _read(self, name: str, /, **parameters: Any) -> list[Any]:
         return self.writer.committer.database.read(name, **parameters)
 
-    def _prepare(self, ids: Collection[str]) -> Callable[[Run], tuple[int, list[str]]]:
+    def _prepare(
+        self, ids: Sequence[str], echoes: EchoSearch
+    ) -> Callable[[Run], tuple[int, list[str]]]:
         plan = Plan()
 
         def load(wanted: Iterable[str]) -> set[str]:
@@ -63,24 +80,27 @@ class Eraser:
         def related(name: str, **parameters: Any) -> set[str]:
             return load(row["memory_id"] for row in self._read(name, **parameters))
 
-        asked = load(ids)
-        turns = {key for key in asked if plan.versions[key].layer == Layer.RAW}
-        unsaid = related("read/older_versions", ids=list(asked - turns))
+        turns = set(self._read("read/turns_among", ids=list(ids))[0]["ids"])
+        unsaid = related("read/older_versions", ids=list(set(ids) - turns))
         resting = related("read/resting_on", turn_ids=list(turns))
         quoting = related("read/quoting", ids=list(unsaid | resting))
         doomed = turns | unsaid | resting | quoting
         citing = related("read/citing", turn_ids=list(turns))
-        load(old for key in doomed | citing for old in plan.versions[key].predecessors)
+        load(old for key in (doomed | citing) - turns for old in plan.versions[key].predecessors)
         for key in sorted(doomed - turns, key=lambda key: plan.versions[key].sort_key):
             _close_gap(plan, plan.versions[key])
-        for row in self._read("read/next_sources", turn_ids=list(turns), span=None):
-            if row["next"] and row["memory_id"] in citing - doomed:
+        staying = citing - doomed
+        for row in (
+            self._read("read/next_sources", turn_ids=list(turns), span=None) if staying else ()
+        ):
+            if row["next"] and row["memory_id"] in staying:
                 _start_later(plan, plan.versions[row["memory_id"]], row["next"])
         plan.touch(*map(plan.versions.__getitem__, citing))
         plan.changed -= doomed
 
         gone = [plan.versions[key] for key in unsaid | resting]
-        blanked = self._blanked_turns(unsaid, gone, turns)
+        worded = {version.statement for version in gone if version.layer != Layer.DERIVED}
+        blanked = self._blanked_turns(unsaid, echoes(worded), turns)
         vectors = {}
         with suppress(ProviderError):  # erasure must not wait on a model; `distill` embeds later
             kept = [turn for turn in blanked if turn["properties"]["content"].strip()]
@@ -94,29 +114,18 @@ class Eraser:
             reopened = run("write/reopen_turns", ids=list(quoting - unsaid - resting))
             run("write/erase_marks", scope=self.scope.key, ids=list(turns))
             run("write/erase", ids=list(doomed))
-            self.writer.committer.write_plan(run, self.scope, plan)
+            if plan.changed:
+                self.writer.committer.write_plan(run, self.scope, plan)
             return len(doomed), [row["memory_id"] for row in reopened]
 
         return write
 
     def _blanked_turns(
-        self, facts: set[str], gone: list[Version], turns: set[str]
+        self, facts: set[str], echoes: list[tuple[str, str]], turns: set[str]
     ) -> list[dict[str, Any]]:
         """The turns that stay, without the erased facts' spans or any echo of their words."""
-        worded = [version for version in gone if version.layer != Layer.DERIVED]
         owner, spans = self.scope.owner, defaultdict[str, list[Span]](list)
-        rows = self._read(
-            "read/turns_holding",
-            scope=self.scope.key,
-            facts=list(facts),
-            echoes=[
-                {
-                    "statement": version.statement,
-                    "keywords": _echo_query(owner, version.statement),
-                }
-                for version in worded
-            ],
-        )
+        rows = self._read("read/turns_holding", facts=list(facts), echoes=echoes)
         for row in rows:
             spans[row["memory_id"]] += row["spans"] + restatements(row["content"], row["echoed"])
         return [
@@ -133,15 +142,6 @@ class Eraser:
             for row in rows
             if spans[row["memory_id"]] and row["memory_id"] not in turns
         ]
-
-
-def _echo_query(owner: str, statement: str) -> str:
-    """An echo matches whichever way its terms are paired. Asking for several ways keeps one common
-    word from bringing in much of the scope for each fact, which would make bulk erasure quadratic.
-    """
-    words = [*dict.fromkeys(terms(statement))][: keywords.MAX_QUERY_TERMS]
-    orders = (words, words[1:] + words[:1], words[::2] + words[1::2])
-    return " ".join(f"+({keywords.most_of(owner, order)})" for order in orders)
 
 
 def _says_the_same(old: Version, new: Version) -> bool:

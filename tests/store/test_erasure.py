@@ -140,6 +140,25 @@ def test_deleting_a_session_keeps_what_other_sessions_said(scripted, user, secre
     assert not scripted.list(user, session_ids=["one"])
 
 
+def test_a_large_deletion_finds_echoes_with_no_search_for_each(
+    scripted, user, secret, stored_anywhere, monkeypatch
+):
+    for name, value in {"eraser.FEW": 1, "eraser.CHOSEN_BATCH": 1, "echo_search._PAGE": 1}.items():
+        monkeypatch.setattr(f"graphmem.write.{name}", value)
+    monkeypatch.delattr("graphmem.write.echo_search.by_keywords")
+    facts = [f"My word is {secret}.", f"I keep six hives behind the {secret} barn."]
+    replies = [f"Your word is {secret}. Hello.", f"Six hives at {secret} barn! Hives hum."]
+    for session, role, texts in (("one", "user", facts), ("two", "assistant", replies)):
+        said = [{"role": role, "content": text} for text in texts]
+        scripted.add(messages=said, user_id=user, session_id=session)
+    assert scripted.delete_bulk(user, session_ids=["one"], confirm=True).deleted == 4
+    assert not stored_anywhere(secret)
+    assert [m.content.strip() for m in scripted.list(user, layers=["L0"])] == [
+        "Hives hum.",
+        "Hello.",
+    ]
+
+
 def test_other_peoples_nodes_are_never_touched(scripted, user, cypher):
     theirs = "CREATE (:Memory {memory_id: $id})-[:ABOUT]->(:Entity {name: 'Leo', key: $id})"
     cypher(theirs, id=user)
