@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cached_property
 
 from attrs import frozen
 
@@ -31,18 +32,23 @@ def _words(text: str) -> list[str]:
     return [term for term in terms(text) if len(term) == 1 or not HAS_UNSPACED.match(term)]
 
 
-@frozen
+@frozen(slots=False)
 class Statement:
     text: str
     terms: frozenset[str]
-    words: list[str]
-    size: float  # in words, of about two characters where a script has no spaces
 
     @classmethod
     def of(cls, text: str) -> "Statement":
-        words = _words(_FILLER.sub(" ", fold(text))) or _words(text)
-        size = sum(0.5 if HAS_UNSPACED.match(word) else 1 for word in words)
-        return cls(fold(text).rstrip(".!。 "), frozenset(terms(text)), words, size)
+        return cls(fold(text).rstrip(".!。 "), frozenset(terms(text)))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return _words(_FILLER.sub(" ", self.text)) or _words(self.text)
+
+    @cached_property
+    def size(self) -> float:
+        """In words, of about two characters where a script has no spaces."""
+        return sum(0.5 if HAS_UNSPACED.match(word) else 1 for word in self.words)
 
     def is_echoed_in(self, sentence: str, said: set[str]) -> bool:
         """`said` holds the sentence's terms. Most of ours must be there; of a short statement,

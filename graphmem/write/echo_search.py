@@ -1,61 +1,90 @@
 """Finds the turns of the assistant or a tool that may echo statements which are being erased."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
+
+from attrs import frozen
 
 from graphmem.inputs import Scope
 from graphmem.store import keywords
 from graphmem.store.database import Run
-from graphmem.text.echoes import terms_needed
+from graphmem.text.echoes import Statement, terms_needed
+from graphmem.text.sentences import sentences
 from graphmem.text.tokens import terms
 
-# From statements to pairs of a turn's id and a statement.
-EchoSearch = Callable[[Collection[str]], list[tuple[str, str]]]
+Echoes = list[tuple[str, str]]  # a turn's id and a statement
 _PAGE = 2000
 
 
-def by_keywords(read: Run, scope: Scope) -> EchoSearch:
+@frozen
+class ByKeywords:
     """One query of the keyword index a statement: for a few."""
 
-    def search(statements: Collection[str]) -> list[tuple[str, str]]:
-        echoes = [{"statement": text, "keywords": _query(scope.owner, text)} for text in statements]
-        rows = read("read/echoing", scope=scope.key, echoes=echoes)
+    read: Run
+    scope: Scope
+
+    def find(self, statements: Collection[str]) -> Echoes:
+        echoes = [{"statement": text, "keywords": self._query(text)} for text in statements]
+        rows = self.read("read/echoing", scope=self.scope.key, echoes=echoes)
         return [(row["memory_id"], row["statement"]) for row in rows]
 
-    return search
+    def blanked(self) -> None:
+        """Neo4j keeps its index up to date."""
+
+    def _query(self, statement: str) -> str:
+        """An echo matches whichever way its terms are paired. Asking for several ways keeps one
+        common word from bringing in much of the scope.
+        """
+        words = [*dict.fromkeys(terms(statement))][: keywords.MAX_QUERY_TERMS]
+        orders = (words, words[1:] + words[:1], words[::2] + words[1::2])
+        return " ".join(f"+({keywords.most_of(self.scope.owner, order)})" for order in orders)
 
 
-def _query(owner: str, statement: str) -> str:
-    """An echo matches whichever way its terms are paired. Asking for several ways keeps one common
-    word from bringing in much of the scope.
-    """
-    words = [*dict.fromkeys(terms(statement))][: keywords.MAX_QUERY_TERMS]
-    orders = (words, words[1:] + words[:1], words[::2] + words[1::2])
-    return " ".join(f"+({keywords.most_of(owner, order)})" for order in orders)
-
-
-def by_reading(read: Run, scope: Scope, doomed: Collection[str]) -> EchoSearch:
+class ByReading:
     """One pass over the turns that will stay: for many, as each query grows with the scope."""
-    holding = defaultdict[str, set[str]](set)
-    for turn_id, content in _replies(read, scope):
-        for term in () if turn_id in doomed else terms(content):
-            holding[term].add(turn_id)
 
-    def turns_for(statement: str) -> list[str]:
-        sets = sorted((holding.get(term, set()) for term in set(terms(statement))), key=len)
+    def __init__(self, read: Run, scope: Scope, doomed: Collection[str]) -> None:
+        self._sentences = [
+            (turn_id, content[start:end])
+            for turn_id, content in _replies(read, scope)
+            if turn_id not in doomed
+            for start, end in sentences(content)
+        ]
+        self._holding = defaultdict[str, set[int]](set)
+        for number, (_, sentence) in enumerate(self._sentences):
+            for term in terms(sentence):
+                self._holding[term].add(number)
+        self._found: set[int] = set()
+
+    def find(self, statements: Collection[str]) -> Echoes:
+        """Each sentence is given once, however many statements it echoes."""
+        self._found, echoes = set(), []
+        for text in statements if self._sentences else ():
+            statement = Statement.of(text)
+            for number in self._with_most_of(statement.terms) - self._found:
+                turn_id, sentence = self._sentences[number]
+                if statement.is_echoed_in(sentence, set(terms(sentence))):
+                    self._found.add(number)
+                    echoes.append((turn_id, text))
+        return echoes
+
+    def blanked(self) -> None:
+        """Call once what was last found is committed."""
+        for number in self._found:
+            for term in terms(self._sentences[number][1]):
+                self._holding[term].discard(number)
+
+    def _with_most_of(self, wanted: Collection[str]) -> set[int]:
+        sets = sorted((self._holding.get(term, set()) for term in wanted), key=len)
         needed = terms_needed(len(sets))
-        # A turn with enough of the terms has one of the rarest, so the common ones add no turn.
+        # A sentence with enough of the terms has one of the rarest, so the others add none.
         rare = sets[: len(sets) - needed + 1]
-        found = Counter(chain.from_iterable(rare))
-        candidates = set(found)
+        counts = Counter(chain.from_iterable(rare))
+        candidates = set(counts)
         for common in sets[len(rare) :]:
-            found.update(common & candidates)
-        return [turn_id for turn_id, count in found.items() if count >= needed]
-
-    return lambda statements: [
-        (turn_id, text) for text in (statements if holding else ()) for turn_id in turns_for(text)
-    ]
+            counts.update(common & candidates)
+        return {number for number, count in counts.items() if count >= needed}
 
 
 def _replies(read: Run, scope: Scope) -> Iterator[tuple[str, str]]:

@@ -17,8 +17,7 @@ from graphmem.store.nodes import embed_turns, store_vectors, text_properties
 from graphmem.text.sentences import blank, restatements
 from graphmem.text.times import FOREVER
 from graphmem.text.tokens import forget_cached_words
-from graphmem.write import echo_search
-from graphmem.write.echo_search import EchoSearch
+from graphmem.write.echo_search import ByKeywords, ByReading, Echoes
 from graphmem.write.plan import Plan
 from graphmem.write.relations import same_words
 from graphmem.write.versions import Version, load_versions
@@ -38,13 +37,14 @@ class Eraser:
         committer, total = self.writer.committer, 0
         try:
             echoes = (
-                echo_search.by_reading(self._read, self.scope, set(ids))
+                ByReading(self._read, self.scope, set(ids))
                 if len(ids) > FEW
-                else echo_search.by_keywords(self._read, self.scope)
+                else ByKeywords(self._read, self.scope)
             )
             for start in range(0, len(ids), CHOSEN_BATCH):
                 prepare = partial(self._prepare, ids[start : start + CHOSEN_BATCH], echoes)
                 deleted, reopened = committer.serially(self.scope, prepare)
+                echoes.blanked()
                 self.writer.judge(self.scope, reopened)
                 total += deleted
         finally:
@@ -67,7 +67,7 @@ class Eraser:
         return self.writer.committer.database.read(name, **parameters)
 
     def _prepare(
-        self, ids: Sequence[str], echoes: EchoSearch
+        self, ids: Sequence[str], echoes: ByKeywords | ByReading
     ) -> Callable[[Run], tuple[int, list[str]]]:
         plan = Plan()
 
@@ -100,7 +100,7 @@ class Eraser:
 
         gone = [plan.versions[key] for key in unsaid | resting]
         worded = {version.statement for version in gone if version.layer != Layer.DERIVED}
-        blanked = self._blanked_turns(unsaid, echoes(worded), turns)
+        blanked = self._blanked_turns(unsaid, echoes.find(worded), turns)
         vectors = {}
         with suppress(ProviderError):  # erasure must not wait on a model; `distill` embeds later
             kept = [turn for turn in blanked if turn["properties"]["content"].strip()]
@@ -121,7 +121,7 @@ class Eraser:
         return write
 
     def _blanked_turns(
-        self, facts: set[str], echoes: list[tuple[str, str]], turns: set[str]
+        self, facts: set[str], echoes: Echoes, turns: set[str]
     ) -> list[dict[str, Any]]:
         """The turns that stay, without the erased facts' spans or any echo of their words."""
         owner, spans = self.scope.owner, defaultdict[str, list[Span]](list)

@@ -145,7 +145,7 @@ def test_a_large_deletion_finds_echoes_with_no_search_for_each(
 ):
     for name, value in {"eraser.FEW": 1, "eraser.CHOSEN_BATCH": 1, "echo_search._PAGE": 1}.items():
         monkeypatch.setattr(f"graphmem.write.{name}", value)
-    monkeypatch.delattr("graphmem.write.echo_search.by_keywords")
+    monkeypatch.delattr("graphmem.write.eraser.ByKeywords")
     facts = [f"My word is {secret}.", f"I keep six hives behind the {secret} barn."]
     replies = [f"Your word is {secret}. Hello.", f"Six hives at {secret} barn! Hives hum."]
     for session, role, texts in (("one", "user", facts), ("two", "assistant", replies)):
