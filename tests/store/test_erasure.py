@@ -29,6 +29,20 @@ def test_erasing_a_fact_takes_older_versions_spans_and_echoes(
     assert len(scripted.search("word", user).hits) == 2
 
 
+@pytest.mark.parametrize(
+    ("fact", "echo", "other"),
+    [
+        ("I like tea.", "Got it, you like tea!", "Would you like some tea cake recipes?"),
+        ("我喜欢茶。", "好的，你喜欢茶！", "我喜欢帮忙。"),
+    ],
+)
+def test_erasing_a_short_fact_blanks_only_its_echoes(scripted, user, fact, echo, other):
+    chat = [{"role": "user", "content": fact}, {"role": "assistant", "content": f"{echo} {other}"}]
+    added = scripted.add(messages=chat, user_id=user)
+    scripted.erase(added.memories[0].memory_id)
+    assert scripted.get(added.source_ids[1]).content.strip() == other
+
+
 def test_erasing_a_turn_takes_what_rests_on_it_alone(scripted, user, secret, stored_anywhere):
     first = scripted.add(f"My word is {secret}. I keep bees.", user_id=user)
     scripted.add("I keep bees.", user_id=user)
@@ -124,6 +138,25 @@ def test_deleting_a_session_keeps_what_other_sessions_said(scripted, user, secre
     assert not stored_anywhere(secret)
     assert contents(scripted.list(user)) == ["I keep bees."]
     assert not scripted.list(user, session_ids=["one"])
+
+
+def test_a_large_deletion_finds_echoes_with_no_search_for_each(
+    scripted, user, secret, stored_anywhere, monkeypatch
+):
+    for name, value in {"eraser.FEW": 1, "eraser.CHOSEN_BATCH": 1, "echo_search._PAGE": 1}.items():
+        monkeypatch.setattr(f"graphmem.write.{name}", value)
+    monkeypatch.delattr("graphmem.write.eraser.ByKeywords")
+    facts = [f"My word is {secret}.", f"I keep six hives behind the {secret} barn."]
+    replies = [f"Your word is {secret}. Hello.", f"Six hives at {secret} barn! Hives hum."]
+    for session, role, texts in (("one", "user", facts), ("two", "assistant", replies)):
+        said = [{"role": role, "content": text} for text in texts]
+        scripted.add(messages=said, user_id=user, session_id=session)
+    assert scripted.delete_bulk(user, session_ids=["one"], confirm=True).deleted == 4
+    assert not stored_anywhere(secret)
+    assert [m.content.strip() for m in scripted.list(user, layers=["L0"])] == [
+        "Hives hum.",
+        "Hello.",
+    ]
 
 
 def test_other_peoples_nodes_are_never_touched(scripted, user, cypher):
