@@ -5,12 +5,12 @@ import resource
 import sys
 import time
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import harmonic_mean, median, quantiles
 
 from benchmarks.histories import one_long_history, recall, recall_sets, sessions
 from benchmarks.systems import SYSTEMS
 
-WARM_UP_SECONDS, MEASURE_SECONDS = 15, 4
+WARM_UP_SECONDS, MEASURE_SECONDS, WARM_UP_TURNS = 15, 4, 200
 STATEMENTS = [
     "I signed up for a {} class.",
     "My brother is selling his {} gear.",
@@ -59,16 +59,19 @@ def add_time(system, user):
 
 def measure(system, job):
     sets, figures = recall_sets(Path(job["data"])), {}
-    # Recall comes first, which also warms every system up.
+    # Models load, and servers compile, before anything is timed.
+    write_rate(system, "warm", one_long_history(sets, WARM_UP_TURNS), judged=True)
+    for user in ("warm", "warmer"):
+        add_time(system, user)
     for name in job["sets"]:
-        histories, questions, found = sets[name][: job["histories"]], [], []
+        histories, questions, found, rates = sets[name][: job["histories"]], [], [], []
         for history in histories:
             user = f"{name}-{history['id']}"
-            rate = write_rate(system, user, history["turns"], judged=True)
+            rates.append(write_rate(system, user, history["turns"], judged=True))
             questions += history["questions"]
             found += [system.search(user, question["text"]) for question in history["questions"]]
         figures[f"recall@10, {name}"] = recall(questions, found)
-        figures[f"add of whole sessions, {name}, turns a second"] = rate
+        figures[f"add of whole sessions, {name}, turns a second"] = harmonic_mean(rates)
     queries = [q["text"] for history in next(iter(sets.values())) for q in history["questions"]]
     write_rate(system, "few", one_long_history(sets, 100), judged=True)
     figures["add of one statement at 100 turns, p50, ms"] = add_time(system, "few")

@@ -10,7 +10,9 @@ from attrs import frozen
 
 from graphmem.model import Span
 from graphmem.ports import Claim, ClaimKind, Turn
+from graphmem.providers.local.labels import QUICK
 from graphmem.providers.local.reader import Reader, Reading
+from graphmem.providers.local.runtime import LocalModel
 from graphmem.text import pronouns
 from graphmem.text.answers import is_question, with_question
 from graphmem.text.sentences import prose
@@ -56,75 +58,75 @@ class LocalExtractor:
     name = "local"
 
     def __init__(self, cache_dir: Path) -> None:
-        self._reader = Reader(cache_dir)
+        self._model = LocalModel.tuned(cache_dir, QUICK)
 
     def fetch(self) -> None:
-        self._reader.model.fetch()
+        self._model.fetch()
 
     def extract(self, turns: Sequence[Turn], before: Sequence[Turn]) -> list[Claim]:
-        sentences = list(self._sentences([*before, *turns], len(before)))
-        readings = self._reader.read([sentence.text for sentence in sentences])
+        reader = Reader(self._model)
+        sentences = list(_sentences(reader, [*before, *turns], len(before)))
+        readings = reader.read([sentence.text for sentence in sentences])
         least = WORTH_ALONE if len(turns) == 1 and len(sentences) == 1 else WORTH_IN_CONVERSATION
         claims = []
         for sentence, reading in zip(sentences, readings, strict=True):
             if _FORGET_THAT.fullmatch(sentence.text):
                 claims.append(Claim("", "forget", sentence.turn, sentence.span))
             elif reading.worth >= least:
-                claims += self._claims(sentence, reading, turns[sentence.turn])
+                claims += _claims(reader, sentence, reading, turns[sentence.turn])
         return claims
 
-    def _sentences(self, turns: Sequence[Turn], first: int) -> Iterator[_Sentence]:
-        """The users' statements, each made to stand without the ones before it."""
-        heard: list[tuple[str, Turn]] = []
-        for index, turn in enumerate(turns):
-            for position, (start, end) in enumerate(
-                prose(turn.content) if turn.role != "tool" else []
-            ):
-                text = turn.content[start:end]
-                if len(text) > MAX_SENTENCE_CHARS or not any(c.isalnum() for c in text):
-                    continue
-                if turn.role == "user":
-                    asked = heard[-1] if heard and not position else None
-                    answered = asked and _differ(asked[1], turn) and with_question(asked[0], text)
-                    if not answered:
-                        start, end = _statement_part(turn.content, start, end)
-                    resolved = answered or self._resolved(turn.content[start:end], heard, turn)
-                    if resolved and index >= first:
-                        yield _Sentence(index - first, (start, end), resolved)
-                    text = text if is_question(text) else resolved
-                heard.append((text, turn))
 
-    def _resolved(self, text: str, heard: list[tuple[str, Turn]], turn: Turn) -> str:
-        if not pronouns.has_pronoun(text):
-            return text
-        recent = [h for h in heard[: -LOOK_BACK - 1 : -1] if turn.at - h[1].at <= STILL_IN_MIND]
-        speakers = {turn.speaker, *(said.speaker for _, said in recent)}
-        earlier = [
-            pronouns.Said(
-                sentence,
-                [name for name in reading.names if name not in speakers],
-                (said.speaker or "") if _differ(said, turn) else None,
-            )
-            for (sentence, said), reading in zip(
-                recent, self._reader.read([sentence for sentence, _ in recent]), strict=True
-            )
-        ]
-        return pronouns.resolve(text, earlier)
+def _sentences(reader: Reader, turns: Sequence[Turn], first: int) -> Iterator[_Sentence]:
+    """The users' statements, each made to stand without the ones before it."""
+    heard: list[tuple[str, Turn]] = []
+    for index, turn in enumerate(turns):
+        for position, (start, end) in enumerate(prose(turn.content) if turn.role != "tool" else []):
+            text = turn.content[start:end]
+            if len(text) > MAX_SENTENCE_CHARS or not any(c.isalnum() for c in text):
+                continue
+            if turn.role == "user":
+                asked = heard[-1] if heard and not position else None
+                answered = asked and _differ(asked[1], turn) and with_question(asked[0], text)
+                if not answered:
+                    start, end = _statement_part(turn.content, start, end)
+                resolved = answered or _resolved(reader, turn.content[start:end], heard, turn)
+                if resolved and index >= first:
+                    yield _Sentence(index - first, (start, end), resolved)
+                text = text if is_question(text) else resolved
+            heard.append((text, turn))
 
-    def _claims(self, sentence: _Sentence, reading: Reading, turn: Turn) -> Iterator[Claim]:
-        start, end = sentence.span
-        divided = len(reading.clauses) > 1 and reading.kind != "forget"
-        parts = self._reader.read([clause.text for clause in reading.clauses] if divided else [])
-        if not parts or any(part.worth < WORTH_AS_A_CLAUSE for part in parts):
-            yield _claim(sentence.text, reading, sentence.turn, sentence.span)
-            return
-        # A pronoun that was replaced moves every later clause by the same distance.
-        shift = end - start - len(sentence.text)
-        for clause, part in zip(reading.clauses, parts, strict=True):
-            left, right = (min(max(start + at + shift, start), end) for at in clause.span)
-            yield _claim(
-                clause.text, part, sentence.turn, (left if clause.span[0] else start, right)
-            )
+
+def _resolved(reader: Reader, text: str, heard: list[tuple[str, Turn]], turn: Turn) -> str:
+    if not pronouns.has_pronoun(text):
+        return text
+    recent = [h for h in heard[: -LOOK_BACK - 1 : -1] if turn.at - h[1].at <= STILL_IN_MIND]
+    speakers = {turn.speaker, *(said.speaker for _, said in recent)}
+    earlier = [
+        pronouns.Said(
+            sentence,
+            [name for name in reading.names if name not in speakers],
+            (said.speaker or "") if _differ(said, turn) else None,
+        )
+        for (sentence, said), reading in zip(
+            recent, reader.read([sentence for sentence, _ in recent]), strict=True
+        )
+    ]
+    return pronouns.resolve(text, earlier)
+
+
+def _claims(reader: Reader, sentence: _Sentence, reading: Reading, turn: Turn) -> Iterator[Claim]:
+    start, end = sentence.span
+    divided = len(reading.clauses) > 1 and reading.kind != "forget"
+    parts = reader.read([clause.text for clause in reading.clauses] if divided else [])
+    if not parts or any(part.worth < WORTH_AS_A_CLAUSE for part in parts):
+        yield _claim(sentence.text, reading, sentence.turn, sentence.span)
+        return
+    # A pronoun that was replaced moves every later clause by the same distance.
+    shift = end - start - len(sentence.text)
+    for clause, part in zip(reading.clauses, parts, strict=True):
+        left, right = (min(max(start + at + shift, start), end) for at in clause.span)
+        yield _claim(clause.text, part, sentence.turn, (left if clause.span[0] else start, right))
 
 
 def _differ(one: Turn, other: Turn) -> bool:

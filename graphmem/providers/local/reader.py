@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from pathlib import Path
 
 from attrs import frozen
 
 from graphmem.model import Span
 from graphmem.providers.local.judge import softmax
-from graphmem.providers.local.labels import KINDS, QUICK
+from graphmem.providers.local.labels import KINDS
 from graphmem.providers.local.runtime import LocalModel, Output
 from graphmem.text.names import capitalised, tidy
 from graphmem.text.tokens import HAS_UNSPACED
@@ -40,12 +39,17 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, cache_dir: Path) -> None:
-        self.model = LocalModel.tuned(cache_dir, QUICK)
+    """Serves one write, and reads no sentence twice."""
+
+    def __init__(self, model: LocalModel) -> None:
+        self._model = model
+        self._readings: dict[str, Reading] = {}
 
     def read(self, sentences: Sequence[str]) -> list[Reading]:
-        outputs = self.model.load().run(sentences) if sentences else []
-        return [_reading(*pair) for pair in zip(sentences, outputs, strict=True)]
+        if unread := [*dict.fromkeys(text for text in sentences if text not in self._readings)]:
+            for text, output in zip(unread, self._model.load().run(unread), strict=True):
+                self._readings[text] = _reading(text, output)
+        return [self._readings[text] for text in sentences]
 
 
 def _reading(text: str, output: Output) -> Reading:
