@@ -7,24 +7,17 @@ python -m benchmarks.digest dual --memories 10000
 
 import argparse
 import multiprocessing
-import random
 import resource
 import time
 import uuid
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from statistics import median
-from unittest import mock
 
+from benchmarks.digest_dual import dual
 from benchmarks.digest_histories import History, generate
-from benchmarks.fill import NAMES, Filler, question, user_of
-from benchmarks.hook import PLACES, THINGS
+from benchmarks.fill import Filler, user_of
 from benchmarks.stores import store_folder
 from graphmem import SyncMemoryClient
-from graphmem.digest.background import QUIET_SECONDS
-from graphmem.digest.digester import Digester
-
-TURNS_A_BURST = 20
 
 
 def score(client: SyncMemoryClient, history: History, user_id: str) -> tuple[Counter, list[str]]:
@@ -91,57 +84,13 @@ def scale(folder: str, count: int) -> None:
             fresh.submit(timed_digests, folder, user_id).result()
 
 
-def timed_turns(client: SyncMemoryClient, user_id: str, bursts: int) -> list[tuple[float, ...]]:
-    """When each add began, its search began, and that ended. A pause makes a digest due."""
-    chance, turns = random.Random(client.settings.mode), []
-    for _ in range(1 + bursts):
-        for _ in range(TURNS_A_BURST):
-            thing, name, place = map(chance.choice, (THINGS, NAMES, PLACES))
-            began = time.perf_counter()
-            client.add(f"I bought a {thing} from {name} in {place}.", user_id=user_id)
-            added = time.perf_counter()
-            client.search(question(chance), user_id)
-            turns.append((began, added, time.perf_counter()))
-        time.sleep(QUIET_SECONDS)
-    return turns[TURNS_A_BURST:]  # the first burst loads the models
-
-
-def dual(folder: str, count: int, bursts: int) -> None:
-    """system1 runs before and after, so that its two rows show the noise."""
-    user_id, digests, run = f"dual-{uuid.uuid4().hex}", [], Digester.run
-
-    def noted_run(*arguments: object) -> None:
-        began = time.perf_counter()
-        run(*arguments)
-        digests.append((began, time.perf_counter()))
-
-    def row(label: str, turns: list[tuple[float, ...]]) -> None:
-        times = [(added - began, ended - added) for began, added, ended in turns]
-        p50s = [f"{1000 * median(some):.0f} ms" for some in zip(*times, strict=True)]
-        print(f"| {label} | {len(turns)} | {' | '.join(p50s)} |", flush=True)
-
-    with SyncMemoryClient(storage_dir=folder) as filling:
-        Filler(filling).fill({user_id: count})
-        print(f"| {count:,} memories | turns | add, p50 | search, p50 |")
-        for mode in ("system1", "dual", "system1"):
-            with (
-                mock.patch.object(Digester, "run", noted_run),
-                SyncMemoryClient(storage_dir=folder, mode=mode) as client,
-            ):
-                turns = timed_turns(client, user_id, bursts)
-            row(mode, turns)
-            if during := [turn for turn in turns if any(a < turn[1] < b for a, b in digests)]:
-                row("dual, only while a digest ran", during)
-        filling.delete_bulk(user_id, confirm=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["quality", "scale", "dual"])
     parser.add_argument("--histories", type=int, default=30)
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--memories", type=int, default=10_000)
-    parser.add_argument("--bursts", type=int, default=8, help=f"of {TURNS_A_BURST} turns, for dual")
+    parser.add_argument("--seconds", type=float, default=40, help="dual begins no round after this")
     parser.add_argument("--storage-dir", help="default: a temporary store")
     parser.add_argument("--verbose", action="store_true", help="print each mistake")
     flags = parser.parse_args()
@@ -149,7 +98,7 @@ def main() -> None:
         if flags.measure == "scale":
             scale(folder, flags.memories)
         elif flags.measure == "dual":
-            dual(folder, flags.memories, flags.bursts)
+            dual(folder, flags.memories, flags.seconds)
         else:
             seeds = range(flags.first_seed, flags.first_seed + flags.histories)
             quality(folder, seeds, flags.verbose)
