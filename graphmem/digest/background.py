@@ -5,11 +5,12 @@ import threading
 import time
 from collections.abc import Callable
 
+from graphmem.digest.pace import PACE, Pace
 from graphmem.inputs import Scope
 
 logger = logging.getLogger("graphmem")
 QUIET_SECONDS, MOST_DELAY_SECONDS = 2.0, 60.0
-# After a digest it rests this many times as long, so that it takes a small share of the machine.
+# After a digest it rests this many times as long as it worked, to take little of the machine.
 REST = 9
 
 
@@ -21,6 +22,7 @@ class Background:
         self._written: dict[Scope, tuple[float, float]] = {}  # first and last, since its digest
         self._rested_at = 0.0
         self._closing = False
+        self._pace = Pace()
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="graphmem-digest", daemon=True)
         self._thread.start()
@@ -35,17 +37,20 @@ class Background:
         """Digests what is still waiting."""
         with self._changed:
             self._closing = True
+            self._pace.hurry.set()
             self._changed.notify()
         self._thread.join()
 
     def _work(self) -> None:
+        PACE.set(self._pace)
         while scope := self._next():
-            started = time.monotonic()
+            started, self._pace.waited = time.monotonic(), 0.0
             try:
                 self._digest(scope, self._closing)
             except Exception:
                 logger.exception("a background digest failed; the next write starts another")
-            self._rested_at = time.monotonic() + REST * (time.monotonic() - started)
+            worked = time.monotonic() - started - self._pace.waited
+            self._rested_at = time.monotonic() + REST * worked
 
     def _next(self) -> Scope | None:
         with self._changed:

@@ -14,6 +14,7 @@ from graphmem.digest.known import State, read_state
 from graphmem.digest.load import attach_vectors, fact_ids, read_facts
 from graphmem.digest.mark import Mark, fingerprint_of, with_patterns
 from graphmem.digest.mine import STEPS, mine
+from graphmem.digest.pace import give_way, pages
 from graphmem.digest.reconcile import Change, changes
 from graphmem.digest.reword import reworded
 from graphmem.errors import ProviderError
@@ -25,9 +26,9 @@ from graphmem.text.wording import attributed
 from graphmem.write.commit import Committer
 
 logger = logging.getLogger("graphmem")
-PATTERNS_A_COMMIT = 20
+PATTERNS_A_COMMIT, PATTERNS_A_STEP = 20, 5
 ATTEMPTS = 3
-FACTS_TO_MINE_APART = 300
+FACTS_TO_MINE_APART = 100
 _STAGES = 4  # of the progress bar: facts, vectors, mining, writing
 
 
@@ -46,8 +47,11 @@ class Digester:
     error: str | None = None
 
     def run(self, most_facts: int | None = None) -> None:
-        """What writers overtake is mined again a few times, and then left to the next digest."""
-        for _ in range(ATTEMPTS):
+        """What writers overtake is mined again a few times, and then left to the next digest.
+
+        The background leaves it at once: the write that overtook it has asked for another.
+        """
+        for _ in range(1 if self.unasked else ATTEMPTS):
             if self._attempt(most_facts):
                 return
 
@@ -78,10 +82,12 @@ class Digester:
                 return True
             self.processed |= bool(facts or state.known)
             attach_vectors(database, facts, bar.update)
+            give_way()
             if self.unasked and len(facts) >= FACTS_TO_MINE_APART:
                 findings = mine_apart(facts, now)
             else:
                 findings = mine(facts, now, lambda: bar.update(len(ids) // STEPS))
+            give_way()
             needed = changes(findings, state.known)
             made = [change for change in needed if not (self.unasked and change.is_minor)]
             deriver = self._write(state, made)
@@ -95,8 +101,12 @@ class Digester:
 
     def _write(self, state: State, made: Sequence[Change]) -> Deriver:
         deriver = Deriver(self.committer, self.scope, state)
-        for start in range(0, len(made), PATTERNS_A_COMMIT):
-            deriver.commit(self._worded(made[start : start + PATTERNS_A_COMMIT]))
+        for some in pages(made, PATTERNS_A_COMMIT, step=PATTERNS_A_STEP):
+            # The background words one at a time: a batch would fill the models' threads.
+            parts = pages(some, len(some), step=1)
+            worded = [each for part in parts for each in self._worded(part)]
+            give_way()
+            deriver.commit(worded)
         if deriver.ledger_is_behind:
             deriver.commit([])
         self.created += deriver.created

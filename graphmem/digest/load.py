@@ -1,18 +1,19 @@
 """Reads a scope's facts for mining."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 
 import numpy as np
 
 from graphmem.digest.facts import Fact
+from graphmem.digest.pace import pages
 from graphmem.inputs import Scope
 from graphmem.store.database import Database
 from graphmem.text.periods import Period
 from graphmem.text.wording import attributed
 
-PAGE = 1000
+PAGE, STEP = 1000, 200
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 Advance = Callable[[int], object]
 
@@ -32,7 +33,7 @@ def read_facts(
     database: Database, ids: Sequence[str], zone: tzinfo, advance: Advance = lambda count: None
 ) -> list[Fact]:
     facts: dict[str, Fact] = {}
-    for page in _pages(ids):
+    for page in pages(ids, PAGE, step=STEP):
         [found] = database.read("digest/facts", ids=page)
         facts |= {row[0]: _fact(row, zone) for row in found["facts"]}
         advance(len(page))
@@ -44,14 +45,10 @@ def attach_vectors(
 ) -> None:
     standing = {fact.memory_id: fact for fact in facts if fact.stands}
     advance(len(facts) - len(standing))
-    for page in _pages(list(standing)):
+    for page in pages(list(standing), PAGE, step=STEP):
         for key, vector in database.read("digest/vectors", ids=page):
             standing[key].vector = np.array(vector, np.float16)
         advance(len(page))
-
-
-def _pages(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (ids[start : start + PAGE] for start in range(0, len(ids), PAGE))
 
 
 def _fact(row: list[Any], zone: tzinfo) -> Fact:

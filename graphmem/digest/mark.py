@@ -1,12 +1,16 @@
 """What a digest notes, so that the next one can tell whether anything is new."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from attrs import frozen
 
 from graphmem.digest.facts import Fact
 from graphmem.digest.known import Known
+from graphmem.digest.pace import pages
+
+STEP = 1000
 
 
 @frozen
@@ -19,10 +23,10 @@ class Mark:
     exact: bool = False
 
 
-def fingerprint_of(facts: Iterable[Fact]) -> str:
+def fingerprint_of(facts: Sequence[Fact]) -> str:
     """Of all that can change about facts. Their words cannot."""
     total = hashlib.sha256()
-    for f in facts:
+    for f in chain.from_iterable(pages(facts, len(facts), step=STEP)):
         standing = (f.successor, f.relation, f.valid_from, f.valid_until, f.rivals, *f.turns)
         total.update(repr((f.memory_id, standing)).encode())
     return total.hexdigest()
