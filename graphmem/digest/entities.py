@@ -1,6 +1,5 @@
 """The people and things that matter: entities that are central to what a speaker says."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from statistics import median
@@ -9,19 +8,10 @@ import networkx as nx
 
 from graphmem.digest.facts import Fact, Finding, days_of, evidence_from, turns_of
 from graphmem.digest.phrases import Phrases
-from graphmem.text.tokens import fold, terms
+from graphmem.text.tokens import terms
 
 MOST_ENTITIES, MOST_COMPANIONS = 12, 2
 LEAST_MENTIONS = 3
-_GREETING = re.compile(r"^(?:hey|hi|hello|dear|thanks|wow|yes|sure|congrats|bye) ")
-
-
-def speaker_names(facts: Sequence[Fact]) -> set[str]:
-    """The speakers, and what they call each other: "Sam" and "Hi Sam" for Samuel."""
-    speakers = {fact.speaker for fact in facts if fact.speaker}
-    forms = {fold(s)[:size] for s in speakers for size in range(min(3, len(s)), len(s) + 1)}
-    named = {name for fact in facts for name in fact.entities} if speakers else set()
-    return speakers | {name for name in named if _GREETING.sub("", fold(name)) in forms}
 
 
 def key_entities(facts: Sequence[Fact], speakers: Collection[str]) -> Iterator[Finding]:

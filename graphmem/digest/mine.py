@@ -6,9 +6,10 @@ from datetime import datetime
 from graphmem.digest.agenda import agenda
 from graphmem.digest.conflicts import conflicts
 from graphmem.digest.drift import drifts
-from graphmem.digest.entities import key_entities, speaker_names
+from graphmem.digest.entities import key_entities
 from graphmem.digest.facts import Fact, Finding, by_speaker, turns_of
 from graphmem.digest.habits import habits
+from graphmem.digest.speakers import speaker_names
 from graphmem.digest.topics import LEAST_FACTS, Topic, topic_finding, topics
 from graphmem.digest.words import content_terms
 from graphmem.text.wording import RECORD_OF_A_MOMENT

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 import networkx as nx
 from attrs import frozen
 
-from graphmem.digest.entities import speaker_names
 from graphmem.digest.facts import Fact, Finding, by_speaker, days_of, evidence_from, turns_of
 from graphmem.digest.likeness import centred, neighbours, typicality
 from graphmem.digest.phrases import Phrases
+from graphmem.digest.speakers import speaker_names
 from graphmem.digest.words import Vocabulary, content_terms
 from graphmem.ports import Vectors
 from graphmem.text.tokens import fold

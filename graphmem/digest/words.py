@@ -4,12 +4,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache, cached_property
 from itertools import pairwise
 
+from graphmem.digest.bonds import Bonds
 from graphmem.digest.facts import Fact, turns_of
 from graphmem.text.tokens import HAS_UNSPACED, UNSPACED, fold, terms
 
 MOST_LABELS = 4
+# A word that a group uses this often, and has nearly to itself, names it even if it is no noun.
+OWN_USES, OWN_SHARE = 10, 0.75
+MOST_READ = 50  # facts, to learn how a term is spelt
 _LONGEST_GRAM = 10
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}][^\W_{UNSPACED}]+(?:\+\+|#)?")
 _RUN = re.compile(f"[{UNSPACED}]{{2,}}")
@@ -31,17 +36,21 @@ _EMPTY = frozenset(
         一下 一起 一次 一场 一些 一点 一直 可以 需要 觉得 感觉 喜欢 打算 计划 准备 进行 完成 开始
         时候 时间 非常 比较 还是 因为 所以 但是 如果 然后 用户 自己 不错 真的 没有 知道
         后续 处理 尝试 跟进 安排 记录 周一 周二 周三 周四 周五 周六 周日
-        大概 主要 包括 相关 确认 目前 发送 接收 短信 照片 拍摄 背景 首次"""
+        大概 主要 包括 相关 确认 目前 发送 接收 短信 照片 拍摄 背景 首次
+        之前 以前 之后 以后 下次 上次 几天 所有 大家 部分 开心"""
     )
 )
 _NO_WORD_HAS = re.compile("[的了是在我你您他她它们和与也就都很吗呢吧啊呀这那个着把被么哪及或去]")
 _BETWEEN_WORDS = re.compile("|".join([*sorted(filter(_RUN.match, _EMPTY)), _NO_WORD_HAS.pattern]))
-# What stands before an English noun, or before its adjective.
-_BEFORE_A_NOUN = (
-    r"(?i:^|\b(?:an?|the|my|our|his|her|their|this|some|of|for|about|with|in|at|on|from|love|like"
-    r"|play|go|went|started) (?:\w+ )?)"
+# Where an English noun stands: first, or after one of these words and perhaps an adjective.
+_AS_A_NOUN = re.compile(
+    r"^(\w+)|\b(?:an?|the|my|our|his|her|their|this|some|of|for|about|with|in|at|on|from|love|like"
+    r"|play|go|went|started) (?=(\w+)(?: (\w+))?)",
+    re.IGNORECASE,
 )
-_NO_WORD_OPENS = "次需"
+_ENGLISH = re.compile(r"\b(?:I|[Tt]he|[Mm]y|and)\b")
+# Characters that lean on whatever is beside them, and so show no bond to any one word.
+_LOOSE_END = re.compile("^[次需到]|[不完得到]$|..[前后时]$")
 
 
 def content_terms(text: str) -> set[str]:
@@ -60,6 +69,8 @@ class Vocabulary:
         unwanted = {term for name in ignored for term in terms(name)}
         self.terms = {fact: content_terms(fact.statement) - unwanted for fact in facts}
         self._counts = Counter(term for some in self.terms.values() for term in some)
+        # Kept here rather than for the process, where an erased word would outlive its memory.
+        self._terms_of = cache(terms)
 
     def rarity(self, term: str) -> float:
         return math.log(1 + len(self.terms) / max(self._counts[term], 1))
@@ -83,7 +94,8 @@ class Vocabulary:
             having = [fact for fact in group if term in self.terms[fact]]
             if term in covered or len(turns_of(having)) < 2:
                 continue
-            word = _spelling(term, having)
+            own = len(having) >= max(OWN_USES, OWN_SHARE * self._counts[term])
+            word = self._spelling(term, having[:MOST_READ], any_word=own)
             if word and covered.isdisjoint(content_terms(word)):
                 labels[word] = next(fact for fact in having if word in fact.statement)
                 covered |= set(terms(word))
@@ -91,40 +103,45 @@ class Vocabulary:
                 break
         return labels
 
+    def _spelling(self, term: str, facts: Sequence[Fact], *, any_word: bool) -> str | None:
+        """The name, word or run of characters that the term most often stands in."""
+        named = (name for f in facts for name in f.entities if name in f.statement)
+        names = Counter(name for name in named if term in self._terms_of(name))
+        if names and 2 * max(names.values()) > len(facts):
+            return names.most_common(1)[0][0]
+        texts = [fact.statement for fact in facts]
+        if HAS_UNSPACED.match(term):
+            return self._unspaced_spelling(term, texts)
+        return self._spaced_spelling(term, texts, any_word)
 
-def _spelling(term: str, facts: Sequence[Fact]) -> str | None:
-    """The name, word or run of characters that the term most often stands in."""
-    facts = facts[:50]
-    names = Counter(
-        name for f in facts for name in f.entities if term in terms(name) and name in f.statement
-    )
-    if names and 2 * max(names.values()) > len(facts):
-        return names.most_common(1)[0][0]
-    if not HAS_UNSPACED.match(term):
-        return _spaced_spelling(term, [fact.statement for fact in facts])
-    grams = Counter(gram for fact in facts for gram in _grams_around(term, fact.statement))
-    usual = [gram for gram, count in grams.items() if count >= 0.75 * len(facts)]
-    whole = [g for g in usual if g[0] not in _NO_WORD_OPENS]
-    return max(sorted(whole), key=len, default=None)
+    @cached_property
+    def _bonds(self) -> Bonds:
+        return Bonds(fact.statement for fact in self.terms)
 
+    def _unspaced_spelling(self, term: str, texts: Sequence[str]) -> str | None:
+        """The longest run of whole words around it that most of the texts share."""
+        grams = Counter(gram for text in texts for gram in _grams_around(term, text))
+        usual = sorted(gram for gram, count in grams.items() if count >= 0.75 * len(texts))
+        whole = [g for g in usual if not _LOOSE_END.search(g) and self._bonds.is_whole(g, texts)]
+        return max(whole, key=len, default=None)
 
-def _spaced_spelling(term: str, texts: Sequence[str]) -> str | None:
-    """Its usual pair of words, such as "road trip"; else the word, if it is ever used as a noun."""
-    words, pairs = Counter[str](), Counter[str]()
-    for text in texts:
-        found = _WORD.findall(text)
-        words.update(word for word in found if terms(word) == [term])
-        near = dict.fromkeys(map(" ".join, pairwise(found)))
-        pairs.update(
-            p for p in near if p in text and term in terms(p) and len(content_terms(p)) > 1
-        )
-    for pair, count in pairs.most_common(1):
-        if count >= max(2, len(texts) / 2):
-            return pair
-    said = "\n".join(texts)
-    nouns = [w for w in words if re.search(rf"{_BEFORE_A_NOUN}{re.escape(w)}(?!\w)", said, re.M)]
-    english = re.search(r"\b(?:I|[Tt]he|[Mm]y|and)\b", said)
-    return max(nouns if english else words, key=lambda w: (w.islower(), words[w]), default=None)
+    def _spaced_spelling(self, term: str, texts: Sequence[str], any_word: bool) -> str | None:
+        """Its usual pair of words, such as "road trip"; else the word, if it is ever a noun."""
+        words, pairs = Counter[str](), Counter[str]()
+        for text in texts:
+            found = _WORD.findall(text)
+            own = [word for word in found if self._terms_of(word) == [term]]
+            near = dict.fromkeys(f"{a} {b}" for a, b in pairwise(found) if a in own or b in own)
+            words.update(own)
+            pairs.update(pair for pair in near if pair in text)
+        for pair, count in pairs.most_common():
+            if count >= max(2, len(texts) / 2) and len(content_terms(pair)) > 1:
+                return pair
+        usable = list(words)
+        if not any_word and any(map(_ENGLISH.search, texts)):
+            nouns = {word for text in texts for some in _AS_A_NOUN.findall(text) for word in some}
+            usable = [word for word in words if word.rstrip("+#") in nouns]
+        return max(usable, key=lambda word: (word.islower(), words[word]), default=None)
 
 
 def _grams_around(term: str, text: str) -> set[str]:

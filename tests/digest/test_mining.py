@@ -8,13 +8,14 @@ from benchmarks.digest import score
 from benchmarks.digest_histories import generate
 from graphmem import SyncMemoryClient
 from graphmem.digest.agenda import agenda
-from graphmem.digest.entities import speaker_names
 from graphmem.digest.facts import MOST_EVIDENCE, Fact, evidence_from
+from graphmem.digest.mine import mine
 from graphmem.digest.phrases import Phrases
 from graphmem.digest.rhythm import longest_spell, rhythm_of
+from graphmem.digest.speakers import speaker_names
 from graphmem.digest.words import Vocabulary
 from graphmem.text.periods import around
-from tests.digest.story import MONDAY, patterns, tell
+from tests.digest.story import MONDAY, about, patterns, tell
 
 
 def fact(text, kind, day, due=None, unit="day"):
@@ -95,6 +96,51 @@ def test_labels_are_nouns_and_their_usual_pairs():
     said = ["I finally joined a book club.", "We finally met at the book club."]
     facts = [fact(text, "fact", day) for day, text in enumerate(said)]
     assert list(Vocabulary(facts).labels(facts)) == ["book club"]
+
+
+def labels(group, others=()):
+    facts = [fact(text, "fact", day) for day, text in enumerate([*group, *others])]
+    return list(Vocabulary(facts).labels(facts[: len(group)]))
+
+
+def test_a_word_that_a_large_group_has_to_itself_need_not_be_a_noun():
+    said = [f"I meditated {minutes} minutes." for minutes in range(10)]
+    others = [f"I waited {minutes} minutes." for minutes in range(40)]
+    assert labels(said, others) == ["meditated"]
+    assert labels(said[:4], others) == []
+
+
+@pytest.mark.parametrize(
+    ("group", "others", "label"),
+    [
+        (["个人健康，要紧", "个人健康，第一"], ["个人所得税", "个人简历", "健康证"], "健康"),
+        (["3月账单，很贵", "4月账单，未付"], ["5月出差", "6月搬家", "账单呢"], "账单"),
+        (["电话详谈", "电话详询", "电话详谈吧"], ["当面详谈", "改日详谈", "电话呢"], "电话"),
+        (["跑步完洗澡", "跑步完喝水"], [], "跑步"),
+        (["新买助听器，贵", "修理助听器"], ["机器", "听歌"], "助听器"),
+    ],
+)
+def test_a_chinese_label_is_whole_words(group, others, label):
+    assert labels(group, others)[0] == label
+
+
+@pytest.mark.parametrize(
+    ("said", "name", "own"),
+    [
+        ("My name is Priya Nair.", "Priya Nair", True),
+        ("Hi, I'm Priya, a nurse.", "Priya", True),
+        ("我叫Priya。", "Priya", True),
+        ("I'm Priya's brother.", "Priya", False),
+        ("My sister's name is Priya.", "Priya", False),
+        ("我叫Priya去买菜。", "Priya", False),
+        ("SMS: I'm Priya, your driver.", "Priya", False),
+    ],
+)
+def test_the_user_is_not_their_own_key_entity(said, name, own):
+    facts = [evolve(fact(said, "profile", 0), entities=(name,))]
+    for day, text in enumerate(about("Priya"), 1):
+        facts.append(evolve(fact(text, "fact", day), entities=("Priya",)))
+    assert [found.subject for found in mine(facts, MONDAY)] == ([] if own else ["Priya"])
 
 
 def test_a_greeted_speaker_is_no_entity():
