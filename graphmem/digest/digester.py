@@ -29,6 +29,7 @@ logger = logging.getLogger("graphmem")
 PATTERNS_A_COMMIT, PATTERNS_A_STEP = 20, 5
 ATTEMPTS = 3
 FACTS_TO_MINE_APART = 100
+BAR_AFTER_SECONDS = 3
 _STAGES = 4  # of the progress bar: facts, vectors, mining, writing
 
 
@@ -71,7 +72,7 @@ class Digester:
             desc="Digesting",
             total=_STAGES * len(ids),
             bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed}",
-            delay=3,
+            delay=BAR_AFTER_SECONDS,
             disable=self.unasked,
         ) as bar:
             facts = read_facts(database, ids, self.committer.zone, bar.update)

@@ -44,8 +44,8 @@ _NO_WORD_HAS = re.compile("[的了是在我你您他她它们和与也就都很�
 _BETWEEN_WORDS = re.compile("|".join([*sorted(filter(_RUN.match, _EMPTY)), _NO_WORD_HAS.pattern]))
 # Where an English noun stands: first, or after one of these words and perhaps an adjective.
 _AS_A_NOUN = re.compile(
-    r"^(\w+)|\b(?:an?|the|my|our|his|her|their|this|some|of|for|about|with|in|at|on|from|love|like"
-    r"|play|go|went|started) (?=(\w+)(?: (\w+))?)",
+    r"^(?=(\w+))|\b(?:an?|the|my|our|his|her|their|this|some|of|for|about|with|in|at|on|from|love"
+    r"|like|play|go|went|started) (?=(\w+)(?: (\w+))?)",
     re.IGNORECASE,
 )
 _ENGLISH = re.compile(r"\b(?:I|[Tt]he|[Mm]y|and)\b")

@@ -105,6 +105,13 @@ def test_two_digests_at_once_store_each_pattern_once(scripted, user, monkeypatch
     assert len(patterns(scripted, user, include_history=True)) == 1
 
 
+def test_a_long_run_shows_a_progress_bar(scripted, user, monkeypatch, capsys):
+    tell(scripted, user, *CITIES)
+    monkeypatch.setattr(digester, "BAR_AFTER_SECONDS", 0)
+    scripted.digest(user)
+    assert "Digesting: 100%" in capsys.readouterr().err
+
+
 def test_speakers_stay_apart(scripted, user):
     tell(scripted, user, *["I went swimming."] * 4, name="Ana")
     tell(scripted, user, *["I went swimming."] * 2, name="Ben", first=28)

@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from datetime import timedelta
 
@@ -6,8 +7,10 @@ from attrs import evolve
 
 from benchmarks.digest import score
 from benchmarks.digest_histories import generate
+from benchmarks.fill import NAMES, SUBJECTS
 from graphmem import SyncMemoryClient
 from graphmem.digest.agenda import agenda
+from graphmem.digest.apart import mine_apart
 from graphmem.digest.facts import MOST_EVIDENCE, Fact, evidence_from
 from graphmem.digest.mine import mine
 from graphmem.digest.phrases import Phrases
@@ -16,6 +19,7 @@ from graphmem.digest.speakers import speaker_names
 from graphmem.digest.words import Vocabulary
 from graphmem.text.periods import around
 from tests.digest.story import MONDAY, about, patterns, tell
+from tests.scripted import HashEmbedder
 
 
 def fact(text, kind, day, due=None, unit="day"):
@@ -92,15 +96,15 @@ def test_a_habit_is_dated_by_its_longest_spell():
     assert longest_spell(days) == days[1:]
 
 
-def test_labels_are_nouns_and_their_usual_pairs():
-    said = ["I finally joined a book club.", "We finally met at the book club."]
-    facts = [fact(text, "fact", day) for day, text in enumerate(said)]
-    assert list(Vocabulary(facts).labels(facts)) == ["book club"]
-
-
 def labels(group, others=()):
     facts = [fact(text, "fact", day) for day, text in enumerate([*group, *others])]
     return list(Vocabulary(facts).labels(facts[: len(group)]))
+
+
+def test_labels_are_nouns_and_their_usual_pairs():
+    said = ["I finally joined a book club.", "We finally met at the book club."]
+    assert labels(said) == ["book club"]
+    assert labels(["My cello is old.", "I tuned one cello."]) == ["cello"]
 
 
 def test_a_word_that_a_large_group_has_to_itself_need_not_be_a_noun():
@@ -146,6 +150,19 @@ def test_the_user_is_not_their_own_key_entity(said, name, own):
 def test_a_greeted_speaker_is_no_entity():
     hello = evolve(fact("Hi Sam!", "fact", 0), speaker="Samuel", entities=("Hi Sam", "Hi Fi"))
     assert speaker_names([hello]) == {"Samuel", "Hi Sam"}
+
+
+def test_another_process_finds_the_same(monkeypatch):
+    chance, facts = random.Random(0), []
+    for day in range(120):
+        subject, name = chance.choice(SUBJECTS[:4]), chance.choice(NAMES[:5])
+        said = fact(f"I {' '.join(chance.sample(subject, 4))} with {name}.", "event", day)
+        vector = HashEmbedder().embed([said.text])[0].astype("float16")
+        facts.append(evolve(said, memory_id=str(day), entities=(name,), vector=vector))
+    monkeypatch.setenv("PYTHONHASHSEED", "1")
+    here = mine(facts, MONDAY)
+    assert {"topic", "key_entity"} <= {finding.kind for finding in here}
+    assert mine_apart(facts, MONDAY) == here
 
 
 def test_evidence_is_capped_and_holds_what_is_quoted():
