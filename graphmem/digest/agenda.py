@@ -43,7 +43,8 @@ def agenda(facts: Sequence[Fact], now: datetime) -> Iterator[Finding]:
     plans = [fact for fact in facts if fact.kind == "intention"]
     due = {p: p.valid_until for p in plans if p.valid_until and p.successor is None}
     done, called_off = _outcomes(plans, events, {f: i for i, f in enumerate(facts)})
-    waiting = sorted((p for p in due if p not in done and p not in called_off), key=due.__getitem__)
+    waiting = [p for p in due if not (p in done or p in called_off or _is_a_year_off(p, due[p]))]
+    waiting.sort(key=due.__getitem__)
     upcoming = [plan for plan in waiting if due[plan] > now][:MOST_ITEMS]
     overdue = [plan for plan in waiting[::-1] if since <= due[plan] <= now]
     overdue = [plan for plan in overdue if _set_a_deadline(plan, due[plan])][:MOST_ITEMS]
@@ -77,9 +78,12 @@ def _set_a_deadline(plan: Fact, due: datetime) -> bool:
         plan.event and plan.event.end - plan.event.start >= longest
     ):
         return False
-    # A diary's own date sets none, nor does a day just past that was taken for next year's.
-    days = (due - plan.said_at).days
-    return days > 0 and not (300 < days <= 366 and str(due.year) not in plan.text)
+    return (due - plan.said_at).days > 0  # a diary's own date sets none
+
+
+def _is_a_year_off(plan: Fact, due: datetime) -> bool:
+    """Whether a day just past was taken for next year's."""
+    return 300 < (due - plan.said_at).days <= 366 and str(due.year) not in plan.text
 
 
 def _outcomes(

@@ -105,11 +105,14 @@ class Vocabulary:
 
     def _spelling(self, term: str, facts: Sequence[Fact], *, any_word: bool) -> str | None:
         """The name, word or run of characters that the term most often stands in."""
+        texts = [fact.statement for fact in facts]
         named = (name for f in facts for name in f.entities if name in f.statement)
         names = Counter(name for name in named if term in self._terms_of(name))
         if names and 2 * max(names.values()) > len(facts):
-            return names.most_common(1)[0][0]
-        texts = [fact.statement for fact in facts]
+            # The extractor may cut a name short in most places, and get it right in one.
+            usual = names.most_common(1)[0][0]
+            having = [text for text in texts if usual in text]
+            return max((name for name in names if all(name in text for text in having)), key=len)
         if HAS_UNSPACED.match(term):
             return self._unspaced_spelling(term, texts)
         return self._spaced_spelling(term, texts, any_word)

@@ -91,6 +91,11 @@ def test_only_a_commitment_is_overdue(plan, unit, late):
     assert bool(list(agenda(facts, MONDAY + timedelta(40)))) == late
 
 
+def test_a_day_just_past_is_not_coming_up_next_year():
+    plan = fact("I sent the form on January 3, so I need to wait.", "intention", 9, due=368)
+    assert list(agenda([plan], MONDAY + timedelta(10))) == []
+
+
 def test_a_habit_is_dated_by_its_longest_spell():
     days = [(MONDAY + timedelta(day)).date() for day in [0, *range(100, 112)]]
     assert longest_spell(days) == days[1:]
@@ -126,6 +131,12 @@ def test_a_word_that_a_large_group_has_to_itself_need_not_be_a_noun():
 )
 def test_a_chinese_label_is_whole_words(group, others, label):
     assert labels(group, others)[0] == label
+
+
+def test_a_label_mends_a_name_that_the_extractor_cut_short():
+    said = [("顾晓岚来了", "顾晓"), ("见顾晓岚", "顾晓"), ("顾晓岚病了", "顾晓岚")]
+    facts = [evolve(fact(t, "fact", day), entities=(n,)) for day, (t, n) in enumerate(said)]
+    assert list(Vocabulary(facts).labels(facts)) == ["顾晓岚"]
 
 
 @pytest.mark.parametrize(
