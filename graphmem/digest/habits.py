@@ -12,6 +12,7 @@ from graphmem.digest.phrases import Phrases
 from graphmem.digest.rhythm import LEAST_TIMES, Rhythm, longest_spell, rhythm_of
 from graphmem.digest.words import content_terms
 from graphmem.ports import Vectors
+from graphmem.text.wording import RECORD_OF_A_MOMENT
 
 # Events that share no word have to be more alike than those that do.
 SAME_ACTIVITY, SAME_IN_OTHER_WORDS = 0.4, 0.6
@@ -58,6 +59,8 @@ def habits(facts: Sequence[Fact], groups: Iterable[Sequence[Fact]] = ()) -> Iter
 
 def _days(fact: Fact) -> set[date]:
     """When it happened: on the day that it names, or else on each day that it was reported."""
+    if RECORD_OF_A_MOMENT.match(fact.text):  # captions read alike whatever they show
+        return set()
     if fact.event is None:
         return {at.date() for at in fact.turns.values()} if fact.kind == "event" else set()
     start, end = fact.event.start, fact.event.end

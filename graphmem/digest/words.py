@@ -50,7 +50,7 @@ _AS_A_NOUN = re.compile(
 )
 _ENGLISH = re.compile(r"\b(?:I|[Tt]he|[Mm]y|and)\b")
 # Characters that lean on whatever is beside them, and so show no bond to any one word.
-_LOOSE_END = re.compile("^[次需到]|[不完得到]$|..[前后时]$")
+_LOOSE_END = re.compile("^[次需到间]|[不完得到]$|..[前后时]$")
 
 
 def content_terms(text: str) -> set[str]:

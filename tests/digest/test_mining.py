@@ -158,6 +158,15 @@ def test_the_user_is_not_their_own_key_entity(said, name, own):
     assert [found.subject for found in mine(facts, MONDAY)] == ([] if own else ["Priya"])
 
 
+def test_captions_show_no_habit_and_name_their_owner():
+    vector = HashEmbedder().embed(["photo"])[0].astype("float16")
+    photos = [fact(f"Photo: Priya at table {day}.", "event", day) for day in range(20)]
+    photos = [evolve(photo, entities=("Priya",), vector=vector) for photo in photos]
+    assert mine(photos, MONDAY) == []
+    said = [evolve(fact(text, "fact", 30), entities=("Priya",)) for text in about("Priya")]
+    assert [found.subject for found in mine(photos + said, MONDAY)] == ["Priya"]
+
+
 def test_a_greeted_speaker_is_no_entity():
     hello = evolve(fact("Hi Sam!", "fact", 0), speaker="Samuel", entities=("Hi Sam", "Hi Fi"))
     assert speaker_names([hello]) == {"Samuel", "Hi Sam"}
