@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from datetime import timedelta
 
@@ -6,15 +7,19 @@ from attrs import evolve
 
 from benchmarks.digest import score
 from benchmarks.digest_histories import generate
+from benchmarks.fill import NAMES, SUBJECTS
 from graphmem import SyncMemoryClient
 from graphmem.digest.agenda import agenda
-from graphmem.digest.entities import speaker_names
+from graphmem.digest.apart import mine_apart
 from graphmem.digest.facts import MOST_EVIDENCE, Fact, evidence_from
+from graphmem.digest.mine import mine
 from graphmem.digest.phrases import Phrases
 from graphmem.digest.rhythm import longest_spell, rhythm_of
+from graphmem.digest.speakers import speaker_names
 from graphmem.digest.words import Vocabulary
 from graphmem.text.periods import around
-from tests.digest.story import MONDAY, patterns, tell
+from tests.digest.story import MONDAY, about, patterns, tell
+from tests.scripted import HashEmbedder
 
 
 def fact(text, kind, day, due=None, unit="day"):
@@ -86,20 +91,98 @@ def test_only_a_commitment_is_overdue(plan, unit, late):
     assert bool(list(agenda(facts, MONDAY + timedelta(40)))) == late
 
 
+def test_a_day_just_past_is_not_coming_up_next_year():
+    plan = fact("I sent the form on January 3, so I need to wait.", "intention", 9, due=368)
+    assert list(agenda([plan], MONDAY + timedelta(10))) == []
+
+
 def test_a_habit_is_dated_by_its_longest_spell():
     days = [(MONDAY + timedelta(day)).date() for day in [0, *range(100, 112)]]
     assert longest_spell(days) == days[1:]
 
 
+def labels(group, others=()):
+    facts = [fact(text, "fact", day) for day, text in enumerate([*group, *others])]
+    return list(Vocabulary(facts).labels(facts[: len(group)]))
+
+
 def test_labels_are_nouns_and_their_usual_pairs():
     said = ["I finally joined a book club.", "We finally met at the book club."]
-    facts = [fact(text, "fact", day) for day, text in enumerate(said)]
-    assert list(Vocabulary(facts).labels(facts)) == ["book club"]
+    assert labels(said) == ["book club"]
+    assert labels(["My cello is old.", "I tuned one cello."]) == ["cello"]
+
+
+def test_a_word_that_a_large_group_has_to_itself_need_not_be_a_noun():
+    said = [f"I meditated {minutes} minutes." for minutes in range(10)]
+    others = [f"I waited {minutes} minutes." for minutes in range(40)]
+    assert labels(said, others) == ["meditated"]
+    assert labels(said[:4], others) == []
+
+
+@pytest.mark.parametrize(
+    ("group", "others", "label"),
+    [
+        (["个人健康，要紧", "个人健康，第一"], ["个人所得税", "个人简历", "健康证"], "健康"),
+        (["3月账单，很贵", "4月账单，未付"], ["5月出差", "6月搬家", "账单呢"], "账单"),
+        (["电话详谈", "电话详询", "电话详谈吧"], ["当面详谈", "改日详谈", "电话呢"], "电话"),
+        (["跑步完洗澡", "跑步完喝水"], [], "跑步"),
+        (["新买助听器，贵", "修理助听器"], ["机器", "听歌"], "助听器"),
+    ],
+)
+def test_a_chinese_label_is_whole_words(group, others, label):
+    assert labels(group, others)[0] == label
+
+
+def test_a_label_mends_a_name_that_the_extractor_cut_short():
+    said = [("顾晓岚来了", "顾晓"), ("见顾晓岚", "顾晓"), ("顾晓岚病了", "顾晓岚")]
+    facts = [evolve(fact(t, "fact", day), entities=(n,)) for day, (t, n) in enumerate(said)]
+    assert list(Vocabulary(facts).labels(facts)) == ["顾晓岚"]
+
+
+@pytest.mark.parametrize(
+    ("said", "name", "own"),
+    [
+        ("My name is Priya Nair.", "Priya Nair", True),
+        ("Hi, I'm Priya, a nurse.", "Priya", True),
+        ("我叫Priya。", "Priya", True),
+        ("I'm Priya's brother.", "Priya", False),
+        ("My sister's name is Priya.", "Priya", False),
+        ("我叫Priya去买菜。", "Priya", False),
+        ("SMS: I'm Priya, your driver.", "Priya", False),
+    ],
+)
+def test_the_user_is_not_their_own_key_entity(said, name, own):
+    facts = [evolve(fact(said, "profile", 0), entities=(name,))]
+    for day, text in enumerate(about("Priya"), 1):
+        facts.append(evolve(fact(text, "fact", day), entities=("Priya",)))
+    assert [found.subject for found in mine(facts, MONDAY)] == ([] if own else ["Priya"])
+
+
+def test_captions_show_no_habit_and_name_their_owner():
+    vector = HashEmbedder().embed(["photo"])[0].astype("float16")
+    photos = [fact(f"Photo: Priya at table {day}.", "event", day) for day in range(20)]
+    photos = [evolve(photo, entities=("Priya",), vector=vector) for photo in photos]
+    assert mine(photos, MONDAY) == []
+    said = [evolve(fact(text, "fact", 30), entities=("Priya",)) for text in about("Priya")]
+    assert [found.subject for found in mine(photos + said, MONDAY)] == ["Priya"]
 
 
 def test_a_greeted_speaker_is_no_entity():
     hello = evolve(fact("Hi Sam!", "fact", 0), speaker="Samuel", entities=("Hi Sam", "Hi Fi"))
     assert speaker_names([hello]) == {"Samuel", "Hi Sam"}
+
+
+def test_another_process_finds_the_same(monkeypatch):
+    chance, facts = random.Random(0), []
+    for day in range(120):
+        subject, name = chance.choice(SUBJECTS[:4]), chance.choice(NAMES[:5])
+        said = fact(f"I {' '.join(chance.sample(subject, 4))} with {name}.", "event", day)
+        vector = HashEmbedder().embed([said.text])[0].astype("float16")
+        facts.append(evolve(said, memory_id=str(day), entities=(name,), vector=vector))
+    monkeypatch.setenv("PYTHONHASHSEED", "1")
+    here = mine(facts, MONDAY)
+    assert {"topic", "key_entity"} <= {finding.kind for finding in here}
+    assert mine_apart(facts, MONDAY) == here
 
 
 def test_evidence_is_capped_and_holds_what_is_quoted():
