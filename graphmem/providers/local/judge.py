@@ -64,13 +64,17 @@ class LocalJudge:
 
 
 def _doubtful(pairs: Sequence[Pair], harmless: NDArray[np.float32]) -> list[int]:
-    """The careful model is ten times slower: it sees any suspect pair, and about one a claim."""
+    """The careful model is ten times slower: it sees any suspect pair, and about one a claim.
+
+    Past four claims it sees one for every two, since most of a long conversation changes nothing.
+    """
     places, trust = Counter[str](), []
     for pair, chance in zip(pairs, harmless.tolist(), strict=True):
         trust.append(chance + TRUST_A_PLACE * places[pair.new])
         places[pair.new] += 1
     unsure = sorted(np.flatnonzero(harmless < DOUBTFUL_BELOW).tolist(), key=trust.__getitem__)
-    return sorted({*unsure[: len(places) + 1], *np.flatnonzero(harmless < SUSPECT_BELOW).tolist()})
+    budget = min(len(places) + 1, len(places) // 2 + 3)
+    return sorted({*unsure[:budget], *np.flatnonzero(harmless < SUSPECT_BELOW).tolist()})
 
 
 def _worth_asking(pair: Pair) -> bool:
