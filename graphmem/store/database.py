@@ -16,6 +16,7 @@ from graphmem.errors import (
 )
 from graphmem.settings import Settings
 from graphmem.store.local.server import LocalServer
+from graphmem.store.parameters import unprinted
 from graphmem.store.statements import statement
 
 T = TypeVar("T")
@@ -79,7 +80,9 @@ class Database:
         if self.local and not self._closed:
             # One round trip rather than three. What goes wrong is left to the managed transaction.
             with suppress(exceptions.Neo4jError, exceptions.DriverError):
-                return self._attempt(lambda session: list(session.run(statement(name), parameters)))
+                return self._attempt(
+                    lambda session: _by_name(session, lambda run: run(name, **parameters))
+                )
         return self.reading(lambda run: run(name, **parameters))
 
     def write(self, name: str, /, **parameters: Any) -> Rows:
@@ -161,5 +164,5 @@ def _has_code(error: BaseException | None, endings: tuple[str, ...]) -> bool:
     return isinstance(error, exceptions.Neo4jError) and (error.code or "").endswith(endings)
 
 
-def _by_name(transaction: neo4j.ManagedTransaction, work: Callable[[Run], T]) -> T:
-    return work(lambda name, /, **parameters: list(transaction.run(statement(name), parameters)))
+def _by_name(runner: neo4j.ManagedTransaction | neo4j.Session, work: Callable[[Run], T]) -> T:
+    return work(lambda name, /, **values: list(runner.run(statement(name), unprinted(values))))
