@@ -21,7 +21,7 @@ from graphmem.inputs import (
 from graphmem.model import Memory, Metadata, StoreStatus, Time
 from graphmem.providers.choose import Providers
 from graphmem.recall.browse import Browser
-from graphmem.recall.load import load
+from graphmem.recall.load import load_now
 from graphmem.settings import Settings
 from graphmem.store.database import Database
 from graphmem.store.schema import FORMAT_VERSION, open_store, require_embedder
@@ -90,7 +90,7 @@ class Engine:
         )
 
     def memories(self, ids: Sequence[str]) -> list[Memory]:
-        return load(self.database.read, ids, datetime.now(UTC), self.zone)
+        return load_now(self.database, ids, self.zone)
 
     def batch(
         self,

@@ -105,13 +105,8 @@ class Browser:
         Each step is a transaction of its own, whose bookmark makes the next wait for any commit
         that had begun to land.
         """
-
-        def holding_writers(run: Run) -> T:
-            run("write/hold_scopes", **self._user)
-            return read(run)
-
         before = self.database.read("read/scope_versions", **self._user)
         result = self.database.reading(read)
         if self.database.read("read/scope_versions", **self._user) == before:
             return result
-        return self.database.writing(holding_writers)
+        return self.database.holding("write/hold_scopes", read, **self._user)

@@ -4,17 +4,18 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
+from functools import partial
 from typing import Any
 
 from attrs import Factory, define
 
 from graphmem.inputs import Selection
 from graphmem.model import Layer, Memory, Span, status_at
-from graphmem.store.database import Run
+from graphmem.store.database import Database, Run
 
 EVERY = 10**9
-ATTEMPTS = 5
 SEARCH_VERSIONS, SEARCH_SOURCES = 20, 10
+_WHOLE = {"for_search": False, "filtered": False, "versions": EVERY, "sources": EVERY}
 _UNFILTERED = Selection([], []).only()
 
 
@@ -33,17 +34,28 @@ class Loaded:
     exceptions: dict[str, list[str]] = Factory(lambda: defaultdict(list))  # by baseline
     torn: bool = False
 
+    def among(self, ids: Sequence[str]) -> list[Memory]:
+        return [self.memories[key] for key in ids if key in self.memories]
+
 
 def load(run: Run, ids: Sequence[str], at: datetime, zone: tzinfo) -> list[Memory]:
-    """Whole, and in the order asked. An id that no longer exists is left out."""
-    want = {"for_search": False, "filtered": False, "versions": EVERY, "sources": EVERY}
+    """Whole, and in the order asked, for a reader that is between writes.
+
+    An id that no longer exists is left out.
+    """
+    return _load(run, ids, at, zone, _WHOLE, _UNFILTERED, None).among(ids) if ids else []
+
+
+def load_now(database: Database, ids: Sequence[str], zone: tzinfo) -> list[Memory]:
+    """As `load`, whatever is being written."""
     if not ids:
         return []
-    for _ in range(ATTEMPTS):
-        loaded = _load(run, ids, at, zone, want, _UNFILTERED, None)
-        if not loaded.torn:
-            break
-    return [loaded.memories[key] for key in ids if key in loaded.memories]
+    now = datetime.now(UTC)
+    loaded = _load(database.read, ids, now, zone, _WHOLE, _UNFILTERED, None)
+    if not loaded.torn:
+        return loaded.among(ids)
+    read = partial(load, ids=ids, at=now, zone=zone)
+    return database.holding("write/hold_scopes_of", read, ids=list(ids))
 
 
 def load_for_search(

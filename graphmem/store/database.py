@@ -107,6 +107,15 @@ class Database:
                 raise
         return self.writing(work, seconds=4 * seconds)
 
+    def holding(self, hold: str, read: Callable[[Run], T], /, **parameters: Any) -> T:
+        """Reads while the statement `hold` keeps writers out, so that no commit is seen in part."""
+
+        def work(run: Run) -> T:
+            run(hold, **parameters)
+            return read(run)
+
+        return self.writing(work)
+
     def in_session(self, work: Callable[[neo4j.Session], T]) -> T:
         if self._closed:
             raise StoreUnavailableError("this client is closed")

@@ -32,14 +32,12 @@ def breaches_in(database: Database, scope: Scope) -> list[Breach]:
             for row in run(name, scope=scope.key, owner=scope.owner)
         ]
 
-    def holding_writers(run: Run) -> list[Breach]:
-        run("write/hold_scopes", app_ids=[scope.app_id], user_id=scope.user_id)
-        return find(run)
-
     # A commit that lands during a scan can look like a breach, but not like the same one twice.
     found = database.reading(find)
     if found and set(found) != set(database.reading(find)):
-        return database.writing(holding_writers)
+        return database.holding(
+            "write/hold_scopes", find, app_ids=[scope.app_id], user_id=scope.user_id
+        )
     return found
 
 

@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from datetime import UTC, datetime
 from typing import Literal
 
 from attrs import evolve
@@ -15,7 +14,7 @@ from graphmem.inputs import Scope
 from graphmem.model import WriteResult
 from graphmem.ports import Vectors
 from graphmem.providers.choose import Providers
-from graphmem.recall.load import load
+from graphmem.recall.load import load_now
 from graphmem.store.nodes import embed_turns
 from graphmem.store.vectors import VectorSpace
 from graphmem.text.wording import attributed
@@ -90,10 +89,7 @@ class Writer:
             result.decisions.extend(plan.decisions)
             self.after_judging(scope)
             created += [decision.memory_id for decision in plan.decisions if decision.memory_id]
-        committer = self.committer
-        result.memories.extend(
-            load(committer.database.read, created, datetime.now(UTC), committer.zone)
-        )
+        result.memories.extend(load_now(self.committer.database, created, self.committer.zone))
         return result
 
     def _judge_unattended(self, scope: Scope, turn_ids: list[str]) -> None:
