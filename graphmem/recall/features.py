@@ -6,7 +6,7 @@ import numpy as np
 
 from graphmem.recall.gather import Pool
 from graphmem.recall.matches import Matches
-from graphmem.recall.question import Question
+from graphmem.recall.question import TASTES, Question
 from graphmem.recall.seats import Floats, Indices, Seats
 from graphmem.store.nodes import POSITION_BITS
 from graphmem.text.cues import Cue
@@ -60,6 +60,7 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
     length = np.log([len(matches.words[index]) for index in lead])
     voices = seats.voices
     named = matches.is_named[lead]
+    tasteful = np.array([question.asks_advice and not TASTES.isdisjoint(w) for w in matches.words])
 
     features = {f"prior.{name}": values for name, values in cue.items()}
     features |= {
@@ -82,16 +83,19 @@ def first_features(pool: Pool, question: Question, matches: Matches, seats: Seat
         "answer.when": question.asks_when * cue["has_date"],
         "answer.how_many": question.asks_how_many * cue["has_number"],
         "answer.which": question.asks_which * cue["has_name"],
+        "answer.taste": seats.best(tasteful) * cue["user"],
     }
     # Priors tell substance from chatter. A note has none of that, and is ranked on its match.
     for name, typical in _TYPICAL_OF_A_NOTE.items():
         features[name] = np.where(seats.alone, typical, features[name])
+    # A long turn has most words in it somewhere, which says little about its neighbours.
+    telling = shares * np.exp(-np.maximum(length - 3.3, 0))[:, None]
     window, before = shares, np.zeros_like(shares)
     for offset, other in seats.neighbours.items():
         their_vector, their_keyword = at(vector, other), at(keyword, other)
         features[f"follows.vector{offset:+}"] = their_vector
         features[f"follows.keyword{offset:+}"] = their_keyword
-        window = np.maximum(window, theirs := at(shares, other))
+        window = np.maximum(window, theirs := at(telling, other))
         if offset < 0:
             before = np.maximum(before, theirs)
         if offset == -1:

@@ -9,7 +9,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from graphmem.ports import Vectors
-from graphmem.recall.question import Question
+from graphmem.recall.question import TASTES, Question
 from graphmem.store import keywords
 from graphmem.store.database import Run
 from graphmem.store.schema import require_embedder
@@ -51,8 +51,10 @@ def gather(
     """The keyword index is asked first, while the question is still being `embedded`."""
     count, filtered = max(SEEDS, 2 * limit), bool(only["facets"] or only["window"])
     queries = [keywords.any_of(only["owners"], question.terms)]
-    if dates := keywords.date_terms(question.periods):
-        queries.append(f"+({keywords.any_of(only['owners'], dates)}) {queries[0]}")
+    if required := keywords.date_terms(question.periods) or (
+        question.asks_advice and sorted(TASTES)
+    ):
+        queries.append(f"+({keywords.any_of(only['owners'], required)}) {queries[0]}")
     fetch = FILTERED_FETCH if filtered else 2 * count
     worded = run("read/worded", queries=queries, only=only, count=count + SPARE, fetch=fetch)
     vector = embedded()

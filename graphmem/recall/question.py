@@ -1,12 +1,12 @@
 """What a query asks: its terms, the times that it names, and the kind of answer that it wants."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from attrs import frozen
 
 from graphmem.store.keywords import MAX_QUERY_TERMS
-from graphmem.text.dates import mentions, periods
+from graphmem.text.dates import Mention, mentions, periods
 from graphmem.text.names import capitalised
 from graphmem.text.periods import Period
 from graphmem.text.sentences import blank
@@ -23,6 +23,17 @@ _LISTENER = re.compile(
     r"|你(?:之前|上次|刚才)?(?:说|推荐|建议|给)[过的了]",
     re.IGNORECASE,
 )
+_ADVICE = re.compile(
+    r"\b(?:can|could|would) you\b(?! (?:tell|remind|recall|remember))|\bhow do i\b|\bhelp me\b"
+    r"|\b(?:should|can|could) (?:i|we)\b|\bany (?:tips|ideas|suggestions|recommendations)\b"
+    r"|(?:^|you |please )(?:suggest|recommend)\b"
+    r"|(?:推荐|建议)[一几个点些]|[有求].{0,6}(?:推荐|建议)|帮我|[该要]怎么|怎么办",
+    re.IGNORECASE,
+)
+# Someone who asks for advice does not repeat the tastes that it should respect.
+TASTES = frozenset(
+    terms("prefer preference favorite favourite dislike hate avoid") + "喜欢 讨厌 偏好 偏爱".split()
+)
 _AHEAD = re.compile(r"\b(?:will|going to|upcoming|due)\b|将", re.IGNORECASE)
 MAX_PERIODS, MAX_NAMES = 4, 8
 
@@ -38,20 +49,35 @@ class Question:
     asks_how_many: bool
     asks_which: bool
     asks_listener: bool  # about what the assistant said
+    asks_advice: bool
 
     @classmethod
     def of(cls, text: str, now: datetime) -> "Question":
         dates = mentions(text, now)
         # A date is matched as a time. As words, "May 2023" would find every "may".
         undated = blank(text, [(date.start, date.end) for date in dates]) if dates else text
+        times, any_year = _named_times(text, dates, now) if dates else ([], False)
         return cls(
             text,
             [*dict.fromkeys(terms(undated) or terms(text))][:MAX_QUERY_TERMS],
             terms(" ".join(capitalised(undated)[:MAX_NAMES])),
-            periods(text, now, future=bool(_AHEAD.search(text)))[:MAX_PERIODS] if dates else [],
-            all(date.any_year for date in dates),
+            times[:MAX_PERIODS],
+            any_year,
             bool(_WHEN.search(text)),
             bool(_HOW_MANY.search(text)),
             bool(_WHICH.search(text)),
-            bool(_LISTENER.search(text)),
+            listener := bool(_LISTENER.search(text)),
+            not listener and bool(_ADVICE.search(text)),
         )
+
+
+def _named_times(text: str, dates: list[Mention], now: datetime) -> tuple[list[Period], bool]:
+    """The periods, and whether they may be in any year."""
+    yearless = any(date.any_year for date in dates)
+    dated = [date for date in dates if not (date.relative or date.any_year)]
+    for date in dated:
+        # In "what I planned in March for 2025", the year only says which March.
+        if yearless and (date.period.end - date.period.start).days >= 365:
+            rest = blank(text, [(date.start, date.end)])
+            return periods(rest, date.period.end - timedelta(seconds=1)), False
+    return periods(text, now, future=bool(_AHEAD.search(text))), yearless and not dated

@@ -2,6 +2,8 @@ import pytest
 
 from tests.scripted import contents
 
+FITTINGS = ("lamps", "new lamps", "ceiling lamps", "desk lamps")
+
 
 def turns(*texts, role="user"):
     return [{"role": role, "content": text} for text in texts]
@@ -195,6 +197,21 @@ def test_a_month_in_the_question_is_a_time(scripted, user):
     for query in ("what did we plan in May?", "我们5月上旬计划了什么"):
         best = scripted.search(query, user).hits[0]
         assert ("pond" in best.content, "date" in best.signals) == (True, True)
+
+
+def test_a_year_beside_a_month_says_which_month(scripted, user):
+    for day, place in [("2023-03-09", "Riga"), ("2024-03-11", "Porto"), ("2024-08-02", "Turin")]:
+        scripted.add_raw(f"We talked over a trip to {place}.", user_id=user, memory_at=day)
+    hits = scripted.search("Which trip did we talk over in March, back in 2024?", user).hits
+    assert "Porto" in hits[0].content
+
+
+def test_a_request_for_advice_finds_a_taste(scripted, user):
+    rooms = "hall kitchen attic study porch cellar garage loft pantry nursery".split()
+    said = [f"How many {thing} does the {room} need?" for room in rooms for thing in FITTINGS]
+    said.insert(17, "I prefer lamps with a warm, dim glow.")
+    scripted.add_raw(messages=turns(*said), user_id=user, session_id="one")
+    assert said[17] in contents(scripted.search("Can you suggest some lamps?", user, limit=1).hits)
 
 
 def test_a_question_about_nothing_stored_gives_no_context(scripted, user):
