@@ -19,7 +19,7 @@ from graphmem.recall.feedback import feedback_features
 from graphmem.recall.gather import gather
 from graphmem.recall.matches import Matches
 from graphmem.recall.question import Question
-from graphmem.recall.rank import WEIGHTS_FILE, weighted
+from graphmem.recall.rank import WEIGHTS, WEIGHTS_FILE, weighted
 from graphmem.recall.seats import Seats
 
 RIDGE, FOLDS = 2e-4, 3
@@ -166,4 +166,4 @@ if __name__ == "__main__":
     flags = parser_for(__doc__).parse_args()
     with store_folder(flags.storage_dir) as folder, SyncMemoryClient(storage_dir=folder) as memory:
         collected = collect_all(memory, flags.data)
-    WEIGHTS_FILE.write_text(json.dumps(fit_and_report(collected), indent=1) + "\n")
+    WEIGHTS_FILE.write_text(json.dumps(WEIGHTS | fit_and_report(collected), indent=1) + "\n")

@@ -13,6 +13,7 @@ from graphmem.recall.feedback import feedback_features
 from graphmem.recall.gather import Pool
 from graphmem.recall.matches import Matches
 from graphmem.recall.question import Question
+from graphmem.recall.relevance import relevance
 from graphmem.recall.seats import Floats, Seats
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -22,6 +23,8 @@ FACT_MARGIN = 0.25
 # For variety, a second fact from one turn waits behind other turns.
 SECOND_FACT_PENALTY = 5.0
 SCORE_SPREAD = 6.0
+# "What happened last week?" has an answer in whatever was said then.
+DATED_RELEVANCE = 0.9
 
 
 @frozen
@@ -57,15 +60,15 @@ def rank(pool: Pool, question: Question) -> Ranking:
     by_seat[onward] -= max(0, by_seat[onward].max(initial=-np.inf) - by_seat[first.argmax()] + 0.1)
     logits = by_seat[seats.seat_of]
 
-    coverage = matches.shares.sum(axis=1)
     direct = pool.closeness + 0.5 * matches.bm25
     claim = direct + FACT_MARGIN * pool.is_fact
     behind = seats.best(claim)[seats.seat_of] - claim[seats.members]
     logits -= 4 * behind + SECOND_FACT_PENALTY * (behind > 0)
 
     dated = features["date.said_within"] + features["date.event_within"] > 0
-    evidence = max(float((pool.closeness + 0.7 * coverage).max()), float(dated.any()))
-    relevance = 1 / (1 + math.exp(-6 * (evidence - 0.6)))
+    chance = max(
+        relevance(pool, matches, WEIGHTS["relevance"]), DATED_RELEVANCE * float(dated.any())
+    )
 
     def in_order() -> Iterator[Ranked]:
         seen, best = set(), logits.max()
@@ -81,7 +84,7 @@ def rank(pool: Pool, question: Question) -> Ranking:
                     "entity": features["entity.hop"][seat] > 0,
                 }
                 signals = [name for name, found in found_by.items() if found] or ["neighbour"]
-                score = relevance * math.exp((logits[entry] - best) / SCORE_SPREAD)
+                score = chance * math.exp((logits[entry] - best) / SCORE_SPREAD)
                 yield Ranked(pool.ids[index], score, signals)
 
-    return Ranking(relevance, in_order())
+    return Ranking(chance, in_order())
