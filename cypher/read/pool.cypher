@@ -34,14 +34,15 @@ CALL (seeds, patterns, hops) {
   UNWIND CASE WHEN reach AND found:L0_RAW THEN [(found)-[:FOLLOWS*0..2]-(m) | m] ELSE [found] END AS m
   RETURN m
 }
-WITH hops, m
+WITH hops, m, m IN seeds[0] AS scored
 WHERE CASE WHEN $search.filtered THEN
     m.status <> 'archived' AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))
     AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
   ELSE true END
 WITH hops, collect([
   m.memory_id, m.cues, m.keywords, m.speaker, m.session_id = '',
-  vector.similarity.cosine(m.embedding, $vector),
+  // Reading a vector costs more than all the rest, and the index has scored its own finds.
+  CASE WHEN NOT scored THEN vector.similarity.cosine(m.embedding, $vector) END,
   CASE WHEN m:L0_RAW THEN m.slot ELSE COLLECT {
     MATCH (m)-[:DERIVED_FROM]->(source:L0_RAW) RETURN source.slot LIMIT 2
   } END

@@ -80,7 +80,7 @@ def gather(
     [found] = rows
     require_embedder(found["store"], space.name)
     ids, cues, words, speakers, sessionless, scores, slots = zip(*whole, strict=True)
-    # The index may have matched a later chunk of a long turn. A turn may also lack a vector.
+    # The index's score may be for a later chunk of a long turn. A turn may also lack a vector.
     cosines = [
         max(2 * (score or 0) - 1, nearest.get(key, -1))
         for key, score in zip(ids, scores, strict=True)

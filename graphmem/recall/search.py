@@ -42,7 +42,7 @@ class Search:
             def read(run: Run) -> tuple[SearchResult, bool]:
                 return self._find(run, embedded, selection, count)
 
-            result, torn = browser.database.glancing(read)
+            result, torn = browser.database.reading(read)
             return browser.between_writes(read)[0] if torn else result
 
         wanted = limit if intention_limit is None else 2 * limit

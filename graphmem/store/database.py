@@ -77,12 +77,11 @@ class Database:
         self.uri = uri
 
     def read(self, name: str, /, **parameters: Any) -> Rows:
-        return self.glancing(lambda run: run(name, **parameters))
+        def work(run: Run) -> Rows:
+            return run(name, **parameters)
 
-    def glancing(self, work: Callable[[Run], T]) -> T:
-        """As `reading`, but a local server is spared the two round trips of a transaction."""
         if self.local and not self._closed:
-            # What goes wrong is left to the managed transaction.
+            # One round trip rather than three. What goes wrong is left to the managed transaction.
             with suppress(exceptions.Neo4jError, exceptions.DriverError):
                 return self._attempt(lambda session: _by_name(session, work))
         return self.reading(work)
