@@ -23,9 +23,12 @@ _CURSOR = re.compile(r"\d{8}T\d{12}\.[\w.~]+")
 _VITAL = re.compile(
     r"allerg|anaphyla|intoleran|c(?:o)?eliac|diabet|asthma|epilep|pregnan|medicat|\bdose|\d ?mg\b"
     r"|vegan|vegetarian|halal|kosher|can(?:no|')t eat|my name|call me"
-    r"|过敏|不耐|糖尿病|哮喘|怀孕|药|毫克|吃素|素食|清真|不能吃|忌口|我叫",
-    re.IGNORECASE,
+    r"|过敏|不耐|糖尿病|哮喘|怀孕|药|毫克|吃素|素食|清真|不能吃|忌口|我叫"
 )
+
+
+def _urgency(content: str, temporary: bool, times_said: int) -> tuple[bool, bool, int]:
+    return not _VITAL.search(content.lower()), not temporary, -min(times_said, 3)
 
 
 @frozen
@@ -74,19 +77,12 @@ class Browser:
         now, budget = datetime.now(UTC), room_for_lines(max_tokens)
 
         def read(run: Run) -> list[Memory]:
-            rows = run("read/standing", **self._user, only=self.selection.only(), at=now)
-            rows.sort(
-                key=lambda row: (
-                    not _VITAL.search(row["content"]),
-                    not row["temporary"],
-                    -min(row["times_said"], 3),
-                )
-            )
+            [row] = run("read/standing", **self._user, only=self.selection.only(), at=now)
             ids, room = [], budget
-            for row in rows:
-                size = estimate_tokens(row["content"]) + _LINE_OVERHEAD_TOKENS
+            for memory_id, content, *_ in sorted(row["facts"], key=lambda f: _urgency(*f[1:])):
+                size = estimate_tokens(content) + _LINE_OVERHEAD_TOKENS
                 if size <= room:
-                    ids.append(row["memory_id"])
+                    ids.append(memory_id)
                     room -= size
             return load(run, ids, now, self.zone)
 
