@@ -24,8 +24,8 @@ from graphmem.recall.relevance import relevance_features
 from graphmem.recall.search import RELEVANT
 
 STRANGERS = Path(__file__).with_name("strangers.txt").read_text("utf-8").splitlines()
-# The hardest questions share no word with their note. This share of them may go without a block.
-MISSED, RIDGE = 0.05, 1e-3
+# The hardest questions share no word with their note. These shares of them may get no block.
+MISSED_ALONE, MISSED_BURIED, RIDGE = 0.07, 0.03, 1e-3
 
 
 def questions(client, data):
@@ -60,7 +60,9 @@ def fit(groups, features):
         lambda w: shares @ np.logaddexp(0, -signs * (table @ w)) + RIDGE * w @ w,
         np.zeros(table.shape[1]),
     ).x
-    weights[-1] += logit(RELEVANT) - np.quantile(table[hard] @ weights, MISSED)
+    for column, name, missed in [(-1, "notes", MISSED_ALONE), (-2, "buried notes", MISSED_BURIED)]:
+        logits = table[[group == (name, True) for group in groups]] @ weights
+        weights[column] += logit(RELEVANT) - np.quantile(logits, missed)
     empty = table @ weights < logit(RELEVANT)
     for (name, answered), size in sizes.items():
         share = empty[[group == (name, answered) for group in groups]].mean()

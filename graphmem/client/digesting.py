@@ -44,8 +44,8 @@ class Digesting(Operations):
         return Digester(engine.committer, engine.space, engine.providers, scope, unasked)
 
     def _start_digesting(self) -> None:
-        def digest(scope: Scope, closing: bool) -> None:
-            self._digester(scope, unasked=True).run(MOST_FACTS_AT_CLOSE if closing else None)
+        def digest(scope: Scope, closing: bool) -> bool:
+            return self._digester(scope, unasked=True).run(MOST_FACTS_AT_CLOSE if closing else None)
 
         if self.settings.mode == "dual":
             self._background = Background(digest)

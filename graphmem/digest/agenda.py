@@ -12,7 +12,9 @@ from graphmem.digest.words import Vocabulary
 MOST_ITEMS = 3
 # Counted back from the speaker's last words, so that a silence does not empty the agenda.
 RECENT = timedelta(days=60)
+JUST_PAST = timedelta(days=14)
 SAME_DEED = 0.6
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 _CALLED_OFF = re.compile(
     r"\b(?:not|never|cancel\w*|postpon\w+|resched\w+|missed|skipped|forgot|failed|put off"
     r"|called off)\b|n['’]t\b|[没未]|取消|推迟|改期|错过|忘了",
@@ -83,7 +85,7 @@ def _set_a_deadline(plan: Fact, due: datetime) -> bool:
 
 def _is_a_year_off(plan: Fact, due: datetime) -> bool:
     """Whether a day just past was taken for next year's."""
-    return 300 < (due - plan.said_at).days <= 366 and str(due.year) not in plan.text
+    return due - plan.said_at > timedelta(days=365) - JUST_PAST and not _YEAR.search(plan.text)
 
 
 def _outcomes(

@@ -15,9 +15,9 @@ REST = 9
 
 
 class Background:
-    """`digest` takes the scope, and whether the client is closing."""
+    """`digest` takes the scope, and whether the client is closing. It says if it finished."""
 
-    def __init__(self, digest: Callable[[Scope, bool], None]) -> None:
+    def __init__(self, digest: Callable[[Scope, bool], bool]) -> None:
         self._digest = digest
         self._written: dict[Scope, tuple[float, float]] = {}  # first and last, since its digest
         self._rested_at = 0.0
@@ -46,7 +46,8 @@ class Background:
         while scope := self._next():
             started, self._pace.waited = time.monotonic(), 0.0
             try:
-                self._digest(scope, self._closing)
+                if not (self._digest(scope, self._closing) or self._closing):
+                    self.notice(scope)
             except Exception:
                 logger.exception("a background digest failed; the next write starts another")
             worked = time.monotonic() - started - self._pace.waited

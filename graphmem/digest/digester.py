@@ -47,14 +47,9 @@ class Digester:
     retired: list[str] = Factory(list)
     error: str | None = None
 
-    def run(self, most_facts: int | None = None) -> None:
-        """What writers overtake is mined again a few times, and then left to the next digest.
-
-        The background leaves it at once: the write that overtook it has asked for another.
-        """
-        for _ in range(1 if self.unasked else ATTEMPTS):
-            if self._attempt(most_facts):
-                return
+    def run(self, most_facts: int | None = None) -> bool:
+        """False if writers kept overtaking it. The background tries once, and comes back later."""
+        return any(self._attempt(most_facts) for _ in range(1 if self.unasked else ATTEMPTS))
 
     def _attempt(self, most_facts: int | None) -> bool:
         database, now = self.committer.database, datetime.now(UTC)

@@ -73,11 +73,12 @@ class Question:
 
 def _named_times(text: str, dates: list[Mention], now: datetime) -> tuple[list[Period], bool]:
     """The periods, and whether they may be in any year."""
+    named = periods(text, now, future=bool(_AHEAD.search(text)))
     yearless = any(date.any_year for date in dates)
     dated = [date for date in dates if not (date.relative or date.any_year)]
-    for date in dated:
-        # In "what I planned in March for 2025", the year only says which March.
-        if yearless and (date.period.end - date.period.start).days >= 365:
-            rest = blank(text, [(date.start, date.end)])
-            return periods(rest, date.period.end - timedelta(seconds=1)), False
-    return periods(text, now, future=bool(_AHEAD.search(text))), yearless and not dated
+    years = [date.period for date in dated if (date.period.end - date.period.start).days >= 365]
+    if not (yearless and years):
+        return named, yearless and not dated
+    # In "what I planned in March for 2025", the year may only say which March.
+    in_that_year = periods(text, years[0].end - timedelta(seconds=1))
+    return [period for period in [*in_that_year, *named] if period != years[0]], False

@@ -8,16 +8,15 @@ import numpy as np
 from graphmem.recall.gather import Pool
 from graphmem.recall.matches import Matches
 
-STRANGER_RANK = 25
+# A scope that fills a pool has so many memories that some stranger comes close by chance.
+SMALL_POOL, FULL_POOL = 25, 60
 
 
 def relevance_features(pool: Pool, matches: Matches) -> dict[str, float]:
-    closeness = np.sort(pool.closeness)
     return {
-        "closest": closeness[-1],
-        # The more memories a scope has, the closer its strangers come.
-        "stranger": closeness[-STRANGER_RANK] if len(closeness) >= STRANGER_RANK else 0.0,
+        "closest": pool.closeness.max(),
         "words": matches.shares.sum(axis=1).max(),
+        "crowd": float(np.interp(len(pool.ids), [SMALL_POOL, FULL_POOL], [0, 1])),
         "bias": 1.0,
     }
 

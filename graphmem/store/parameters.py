@@ -1,7 +1,6 @@
-"""Keeps memories out of the driver's debug log.
+"""The driver formats every parameter for its debug log, even when that is off.
 
-The driver formats every parameter for it, even when it is off. For vectors that takes longer than
-sending them.
+For vectors this takes longer than sending them, so lists and maps are given a short form.
 """
 
 from typing import Any
@@ -18,7 +17,7 @@ class _Map(dict[str, Any]):
 
 
 def unprinted(parameters: dict[str, Any]) -> dict[str, Any]:
-    kinds = {list: _List, dict: _Map}
+    kinds: dict[type, type] = {list: _List, dict: _Map}
     return {
         name: kinds[type(value)](value) if type(value) in kinds else value
         for name, value in parameters.items()

@@ -96,6 +96,10 @@ def test_a_day_just_past_is_not_coming_up_next_year():
     assert list(agenda([plan], MONDAY + timedelta(10))) == []
 
 
+def test_a_plan_for_late_in_the_year_is_coming_up():
+    assert list(agenda([fact("I will marry on December 1.", "intention", 4, due=335)], MONDAY))
+
+
 def test_a_habit_is_dated_by_its_longest_spell():
     days = [(MONDAY + timedelta(day)).date() for day in [0, *range(100, 112)]]
     assert longest_spell(days) == days[1:]

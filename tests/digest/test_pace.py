@@ -57,6 +57,21 @@ def test_closing_ends_the_waiting(busy_for, monkeypatch):
     assert sizes == [5, 5] and time.monotonic() - started < 30
 
 
+def test_a_digest_that_was_overtaken_is_tried_again(monkeypatch):
+    monkeypatch.setattr(background, "QUIET_SECONDS", 0)
+    outcomes, finished = [True, False], threading.Event()
+
+    def digest(scope, closing):
+        if outcomes[-1]:
+            finished.set()
+        return outcomes.pop()
+
+    running = background.Background(digest)
+    running.notice(Scope("app", "user"))
+    assert finished.wait(30)
+    running.close()
+
+
 def test_the_background_reads_and_embeds_in_steps_between_waits(
     connection, judge, scripted, user, monkeypatch
 ):

@@ -2,6 +2,7 @@ import pytest
 
 from tests.scripted import contents
 
+DISHES = ("ramen", "tofu", "rice", "soup", "chicken", "noodles", "dumplings")
 FITTINGS = ("lamps", "new lamps", "ceiling lamps", "desk lamps")
 
 
@@ -219,6 +220,15 @@ def test_a_question_about_nothing_stored_gives_no_context(scripted, user):
     assert scripted.search("What is the boiling point of mercury?", user).context() == ""
     assert "bees" in scripted.search("Which insects do I look after?", user).context()
     assert scripted.search("anything", f"{user}-nobody").context() == ""
+
+
+def test_many_memories_on_one_subject_do_not_empty_the_context(scripted, user):
+    dishes = [f"{a} {b}" for a in ("hot", "cold", "spicy", "fried", "sweet") for b in DISHES]
+    scripted.add_raw(
+        messages=turns(*(f"I had {dish} for dinner." for dish in dishes)), user_id=user
+    )
+    assert "dinner" in scripted.search("Recommend a restaurant.", user).context()
+    assert scripted.search("Who won the 1954 World Cup?", user).context() == ""
 
 
 def test_recalled_text_cannot_leave_its_block(scripted, user):

@@ -109,10 +109,8 @@ def export(kind: str, name: str, revision: str | None, folder: Path) -> None:
         return _write(model, tokenizer, RERANK_TOKENS, folder)
     network = load_tuned({QUICK.name: QUICK, CAREFUL.name: CAREFUL}[kind])
     if kind == CAREFUL.name:
-        pairs = [
-            tokenizer(*pair, return_tensors="pt").input_ids for pair in product(SAMPLES, SAMPLES)
-        ]
-        level(network.encoder, lambda: [network(ids, torch.ones_like(ids)) for ids in pairs])
+        pairs = product(SAMPLES, SAMPLES)
+        level(network.encoder, [tokenizer(*pair, return_tensors="pt").input_ids for pair in pairs])
     return _write(network, tokenizer, MAX_TOKENS, folder)
 
 

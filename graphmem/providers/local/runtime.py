@@ -20,7 +20,8 @@ from graphmem.errors import ProviderError
 from graphmem.providers.local.labels import Adapter
 
 MODEL, TOKENIZER = "model.onnx", "tokenizer.json"
-EXPORT_FORMAT = 2
+# A new number has that kind of model exported afresh.
+EXPORT_FORMATS = {"embedder": 1, "reranker": 1, "quick": 1, "careful": 3}
 Output = tuple[Encoding, list[Any]]
 
 
@@ -67,7 +68,7 @@ class LocalModel:
 
     @cached_property
     def folder(self) -> Path:
-        key = hashlib.sha256(repr((EXPORT_FORMAT, self.name, self.revision)).encode())
+        key = hashlib.sha256(repr((EXPORT_FORMATS[self.kind], self.name, self.revision)).encode())
         key.update(self.adapter_file.read_bytes() if self.adapter_file else b"")
         models = self.cache_dir.expanduser().resolve() / "models"
         return models / f"{self.kind}-{key.hexdigest()[:16]}"

@@ -103,6 +103,9 @@ def launch(
         escaped = (argument.replace("\\", "\\\\").replace('"', '\\"') for argument in every)
         write_private(home / "java.args", "".join(f'"{argument}"\n' for argument in escaped))
         environment = os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
+        # Options meant for the user's own Java programs can clash with ours, and stop the start.
+        for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"):
+            environment.pop(name, None)
         return subprocess.Popen([release.java, "@java.args"], cwd=home, env=environment)
 
     if not (home / "password").exists():
