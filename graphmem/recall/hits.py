@@ -9,6 +9,7 @@ from attrs import Factory, define, evolve, fields
 from graphmem.model import Hit, Layer, Memory
 from graphmem.recall.load import Loaded
 from graphmem.recall.rank import Ranked
+from graphmem.text.echoes import Statement
 from graphmem.text.sentences import cut, restatements
 
 _FIELDS = [field.name for field in fields(Memory)]
@@ -65,7 +66,7 @@ class HitList:
         # A piece that was merged is retired, yet the merged version vouches for the same words.
         spans = [span for _, span in stale if tuple(span) not in live]
         if turn.role != "user":
-            spans = restatements(turn.content, self._retired_claims(loaded))
+            spans = restatements(turn.content, map(Statement.of, self._retired_claims(loaded)))
         content = cut(turn.content, spans) if spans else turn.content
         if not content:
             return [fact for fact, _ in stale]

@@ -4,12 +4,14 @@ import math
 import re
 from functools import cached_property
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from graphmem.text.names import capitalised, tidy
 from graphmem.text.tokens import HAS_UNSPACED, fold, terms
 
 _SHARE = 0.6
 _TELLING_WORDS = 4  # any fewer also meet by chance
+_NUMBER_OR_IDENTIFIER = re.compile(r"\d|\w[-_./@\\]\w|\w[+#]|[a-z][A-Z]")
 _CLAUSE = re.compile(r"[^,;:()\u2013\u2014、]+")
 _FILLER = re.compile(r"\b(?:user|now|still|currently)\b|用户|现在|目前")
 # The listener as someone who is told about, rather than asked, supposed or advised.
@@ -36,10 +38,19 @@ def _words(text: str) -> list[str]:
 class Statement:
     text: str
     terms: frozenset[str]
+    commonplace: bool = False  # its words alone may meet by chance
 
     @classmethod
     def of(cls, text: str) -> "Statement":
         return cls(fold(text).rstrip(".!。 "), frozenset(terms(text)))
+
+    @classmethod
+    def out_of_context(cls, text: str, *, named: bool = False) -> "Statement":
+        """For turns that do not answer it. `named`: it is known to hold a name."""
+        statement = cls.of(text)
+        # The space lets a word that opens the statement count as a name.
+        telling = named or _NUMBER_OR_IDENTIFIER.search(text) or tidy(capitalised(f" {text}"))
+        return evolve(statement, commonplace=not telling and statement.size < _TELLING_WORDS)
 
     @cached_property
     def words(self) -> list[str]:
@@ -51,12 +62,12 @@ class Statement:
         return sum(0.5 if HAS_UNSPACED.match(word) else 1 for word in self.words)
 
     def is_echoed_in(self, sentence: str, said: set[str]) -> bool:
-        """`said` holds the sentence's terms. Most of ours must be there; of a short statement,
+        """`said` holds the sentence's terms. Most of ours must be there; of a commonplace,
         they must also be quoted, lead a clause or be said of the listener.
         """
         if len(self.terms & said) < terms_needed(len(self.terms)):
             return False
-        if self.size >= _TELLING_WORDS:
+        if not self.commonplace:
             return True
         sentence = fold(sentence)
         return self.text in sentence or any(

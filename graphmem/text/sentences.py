@@ -89,9 +89,9 @@ def chunks(text: str) -> list[str]:
     return pieces
 
 
-def restatements(text: str, statements: Iterable[str]) -> list[Span]:
+def restatements(text: str, statements: Iterable[Statement]) -> list[Span]:
     """The sentences of `text` that say again what one of the statements said."""
-    wanted = [*map(Statement.of, statements)]
+    wanted = list(statements)
     return [
         (start, end)
         for start, end in (sentences(text) if wanted else [])

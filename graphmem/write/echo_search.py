@@ -1,7 +1,7 @@
 """Finds the turns of the assistant or a tool that may echo statements which are being erased."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 from attrs import frozen
@@ -13,7 +13,7 @@ from graphmem.text.echoes import Statement, terms_needed
 from graphmem.text.sentences import sentences
 from graphmem.text.tokens import terms
 
-Echoes = list[tuple[str, str]]  # a turn's id and a statement
+Echoes = list[tuple[str, Statement]]  # with a turn's id
 _PAGE = 2000
 
 
@@ -24,10 +24,10 @@ class ByKeywords:
     read: Run
     scope: Scope
 
-    def find(self, statements: Collection[str]) -> Echoes:
+    def find(self, statements: Mapping[str, Statement]) -> Echoes:
         echoes = [{"statement": text, "keywords": self._query(text)} for text in statements]
         rows = self.read("read/echoing", scope=self.scope.key, echoes=echoes)
-        return [(row["memory_id"], row["statement"]) for row in rows]
+        return [(row["memory_id"], statements[row["statement"]]) for row in rows]
 
     def blanked(self) -> None:
         """Neo4j keeps its index up to date."""
@@ -57,16 +57,15 @@ class ByReading:
                 self._holding[term].add(number)
         self._found: set[int] = set()
 
-    def find(self, statements: Collection[str]) -> Echoes:
+    def find(self, statements: Mapping[str, Statement]) -> Echoes:
         """Each sentence is given once, however many statements it echoes."""
         self._found, echoes = set(), []
-        for text in statements if self._sentences else ():
-            statement = Statement.of(text)
+        for statement in statements.values() if self._sentences else ():
             for number in self._with_most_of(statement.terms) - self._found:
                 turn_id, sentence = self._sentences[number]
                 if statement.is_echoed_in(sentence, set(terms(sentence))):
                     self._found.add(number)
-                    echoes.append((turn_id, text))
+                    echoes.append((turn_id, statement))
         return echoes
 
     def blanked(self) -> None:

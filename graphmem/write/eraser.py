@@ -14,6 +14,7 @@ from graphmem.inputs import Scope
 from graphmem.model import Layer, Span
 from graphmem.store.database import Run
 from graphmem.store.nodes import embed_turns, store_vectors, text_properties
+from graphmem.text.echoes import Statement
 from graphmem.text.sentences import blank, restatements
 from graphmem.text.times import FOREVER
 from graphmem.text.tokens import forget_cached_words
@@ -98,9 +99,9 @@ class Eraser:
         plan.touch(*map(plan.versions.__getitem__, citing))
         plan.changed -= doomed
 
-        gone = [plan.versions[key] for key in unsaid | resting]
-        worded = {version.statement for version in gone if version.layer != Layer.DERIVED}
-        blanked = self._blanked_turns(unsaid, echoes.find(worded), turns)
+        gone = {key: plan.versions[key] for key in unsaid | resting}
+        worded = {key: fact for key, fact in gone.items() if fact.layer != Layer.DERIVED}
+        blanked = self._blanked_turns(unsaid, self._echoes(worded, echoes), turns)
         vectors = {}
         with suppress(ProviderError):  # erasure must not wait on a model; `distill` embeds later
             kept = [turn for turn in blanked if turn["properties"]["content"].strip()]
@@ -120,14 +121,30 @@ class Eraser:
 
         return write
 
+    def _echoes(self, facts: dict[str, Version], search: ByKeywords | ByReading) -> Echoes:
+        """Where the facts may be repeated: in the answers to them, or anywhere else."""
+        answers = [
+            (row["memory_id"], Statement.of(facts[row["fact_id"]].statement))
+            for row in self._read("read/answers", ids=list(facts))
+        ]
+        named = {fact.statement for fact in facts.values() if fact.entities}
+        texts = {fact.statement for fact in facts.values()}
+        return answers + search.find(
+            {text: Statement.out_of_context(text, named=text in named) for text in texts}
+        )
+
     def _blanked_turns(
         self, facts: set[str], echoes: Echoes, turns: set[str]
     ) -> list[dict[str, Any]]:
         """The turns that stay, without the erased facts' spans or any echo of their words."""
-        owner, spans = self.scope.owner, defaultdict[str, list[Span]](list)
-        rows = self._read("read/turns_holding", facts=list(facts), echoes=echoes)
-        for row in rows:
-            spans[row["memory_id"]] += row["spans"] + restatements(row["content"], row["echoed"])
+        owner, echoed = self.scope.owner, defaultdict[str, list[Statement]](list)
+        for turn_id, statement in echoes:
+            echoed[turn_id].append(statement)
+        rows = self._read("read/turns_holding", facts=list(facts), echoing=[*echoed.keys() - turns])
+        spans: dict[str, list[Span]] = {
+            row["memory_id"]: row["spans"] + restatements(row["content"], echoed[row["memory_id"]])
+            for row in rows
+        }
         return [
             {
                 "memory_id": row["memory_id"],

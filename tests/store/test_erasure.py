@@ -33,14 +33,29 @@ def test_erasing_a_fact_takes_older_versions_spans_and_echoes(
     ("fact", "echo", "other"),
     [
         ("I like tea.", "Got it, you like tea!", "Would you like some tea cake recipes?"),
-        ("我喜欢茶。", "好的，你喜欢茶！", "我喜欢帮忙。"),
+        ("I am pregnant.", "You are pregnant.", "Congratulations on being pregnant!"),
+        ("我怀孕了。", "你怀孕了。", "恭喜怀孕！"),
     ],
 )
-def test_erasing_a_short_fact_blanks_only_its_echoes(scripted, user, fact, echo, other):
-    chat = [{"role": "user", "content": fact}, {"role": "assistant", "content": f"{echo} {other}"}]
+def test_a_short_fact_is_blanked_by_its_words_only_in_the_answers_to_it(
+    scripted, user, fact, echo, other
+):
+    roles = ["user", "assistant", "assistant", "user", "assistant"]
+    texts = [fact, "Well.", other, "And?", f"{echo} {other}"]
+    chat = [{"role": role, "content": text} for role, text in zip(roles, texts, strict=True)]
     added = scripted.add(messages=chat, user_id=user)
     scripted.erase(added.memories[0].memory_id)
-    assert scripted.get(added.source_ids[1]).content.strip() == other
+    left = [scripted.get(key).content.strip() for key in added.source_ids]
+    assert left == ["", "Well.", "", "And?", other]
+
+
+def test_a_name_that_only_the_extractor_sees_is_blanked_everywhere(scripted, user, monkeypatch):
+    monkeypatch.setattr("tests.scripted.capitalised", lambda text: ["北京"])
+    [fact] = scripted.add("我住在北京。", user_id=user).memories
+    reply = [{"role": "assistant", "content": "已把地址记为住在北京。"}]
+    [turn_id] = scripted.add(messages=reply, user_id=user, session_id="other").source_ids
+    scripted.erase(fact.memory_id)
+    assert not scripted.get(turn_id).content.strip()
 
 
 def test_erasing_a_turn_takes_what_rests_on_it_alone(scripted, user, secret, stored_anywhere):

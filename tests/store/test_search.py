@@ -23,6 +23,13 @@ def test_a_stale_claim_is_cut_from_its_turn_and_leads_to_todays(scripted, user):
     assert result.hits[0].content == "Could the lighthouse tour be moved?"
 
 
+def test_a_reply_with_the_words_of_a_short_stale_claim_is_cut(scripted, user):
+    said = {"user": "My diet is vegan.", "assistant": "I have set the diet to vegan."}
+    scripted.add(messages=[{"role": r, "content": c} for r, c in said.items()], user_id=user)
+    scripted.add("My diet is keto.", user_id=user)
+    assert [hit.content for hit in scripted.search("diet", user).hits] == ["My diet is keto."]
+
+
 def test_a_fact_and_its_turn_never_both_appear(scripted, user):
     scripted.add("I keep bees. My city is Oslo.", user_id=user)
     hits = scripted.search("bees", user).hits

@@ -1,5 +1,6 @@
 import pytest
 
+from graphmem.text.echoes import Statement
 from graphmem.text.sentences import restatements
 
 # Each statement, with its echoes and then with sentences that only share its words.
@@ -11,21 +12,21 @@ CASES = {
         "|Like tea, coffee is brewed.|It tastes like tea.|You might like this tea.|They like tea.",
     ),
     "I like green tea.": ("You enjoy green tea.", "Green tea is picked in spring."),
-    "I am 30.": ("So you're 30.", "Bake for 30 minutes.|30 is even.|You can wait 30 days."),
+    "I am 30.": ("So you're 30.|Age on file is 30.", "Bake for 20 minutes."),
     "I live in Graz now.": (
-        "Living in Graz must be fun.|You live in Graz and cycle.",
-        "Few live in Graz.",
+        "Living in Graz must be fun.|It is fun to live in Graz.",
+        "Graz is old.",
     ),
-    "My PIN is 4921.": (
-        "PIN 4921 is saved.|I saved 4921 as your PIN.|Your PIN, 4921, is safe.",
-        "Pin the note to ticket 4921.",
-    ),
+    "My password is hunter2.": ('Saved the password hunter2.|{"password": "hunter2"}', "Saved."),
+    "My login is ana_b.": ("I stored the login ana_b.", "The login failed."),
+    "I have HIV.": ("I'm sorry to hear about the HIV diagnosis.", "I'm sorry."),
+    "Mia is pregnant.": ("How lovely that Mia got pregnant.", "Greet Mia."),
     "My favourite colour is blue.": (
         "Blue is your favourite colour.",
         "Your favourite colour is red.|What is your favourite colour?",
     ),
-    "I work at Norvik remotely.": ("You work at Norvik.", "Norvik makes work boots."),
-    "Mia knows Leo.": ("I'll remember that Mia knows Leo.", "Nobody knows why Leo left."),
+    "I work at Norvik remotely.": ("You work at Norvik.", "Norvik makes boots."),
+    "Mia knows Leo.": ("I'll remember that Mia knows Leo.", "Leo left."),
     "I keep six hives behind the barn.": ("Six hives behind a barn is a lot.", "Hives hum."),
     "我喜欢茶。": (
         "好的，你喜欢茶！|记住了：喜欢茶。",
@@ -42,4 +43,5 @@ CASES = {
 @pytest.mark.parametrize("statement", CASES)
 def test_an_echo_is_told_from_a_sentence_with_the_same_words(statement):
     echoes, others = (texts.split("|") for texts in CASES[statement])
-    assert [text for text in echoes + others if restatements(text, [statement])] == echoes
+    wanted = [Statement.out_of_context(statement)]
+    assert [text for text in echoes + others if restatements(text, wanted)] == echoes
