@@ -29,7 +29,7 @@ from graphmem.store.nodes import sort_key, store_vectors
 from graphmem.text import tokens
 from graphmem.transfer import records
 from graphmem.transfer.rebuild import rows_of, vectors_of
-from graphmem.transfer.restore import open_scope
+from graphmem.write.turns import open_scope
 from tests.scripted import HashEmbedder
 
 # Short vectors, since indexing them is most of a fill, and deleting one does not read it.

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from itertools import groupby, islice
 from typing import IO, Any
 
-from attrs import asdict, define, frozen
+from attrs import define, frozen
 from tqdm import tqdm
 
 from graphmem.errors import ConflictError, NotFoundError
 from graphmem.inputs import Scope
-from graphmem.model import Layer
 from graphmem.store.database import Run
 from graphmem.store.nodes import store_vectors
 from graphmem.store.schema import require_embedder
@@ -18,6 +17,7 @@ from graphmem.transfer.archive import read_export
 from graphmem.transfer.rebuild import rows_of, vectors_of
 from graphmem.transfer.records import Content, Header, MemoryRecord, ScopeRecord, Verdict
 from graphmem.transfer.reports import Imported
+from graphmem.write.turns import open_scope
 from graphmem.write.writer import Writer
 
 RECORDS_A_TRANSACTION = 5000
@@ -161,16 +161,6 @@ class Restorer:
             return True
 
         return committer.database.writing(write)
-
-
-def open_scope(run: Run, scope: Scope) -> None:
-    run(
-        "write/open_scope",
-        scope={"key": scope.key, "owner": scope.owner, **asdict(scope)},
-        layers=[layer.value for layer in Layer],
-        slots={"first": 0, "last": 0},
-        ids=[],
-    )
 
 
 def _runs(records: Iterator[Content]) -> Iterator[list[Content]]:

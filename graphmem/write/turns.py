@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from typing import Any
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from graphmem.errors import ConflictError
 from graphmem.inputs import Message, Scope, facet, fingerprint, metadata_facets
@@ -88,6 +88,20 @@ def is_replay(stored: Any, said: Message) -> bool:
     return bool(stored["content"] == said.content)
 
 
+def open_scope(run: Run, scope: Scope, first: int = 0, ids: Sequence[str] = ()) -> Any:
+    """Create the scope if it is new. Returns its state, with the last turn of the session whose
+    slots start at `first`, and those of `ids` that are stored.
+    """
+    [state] = run(
+        "write/open_scope",
+        scope={"key": scope.key, "owner": scope.owner, **asdict(scope)},
+        layers=[layer.value for layer in Layer],
+        slots={"first": first, "last": first + (1 << POSITION_BITS) - 1},
+        ids=list(ids),
+    )
+    return state
+
+
 def store_turns(
     run: Run,
     batch: Batch,
@@ -100,14 +114,7 @@ def store_turns(
     `vectors` is empty if the embedder failed: the turns are kept all the same.
     """
     scope, first = batch.scope, first_slot(batch.scope.key, batch.session_id)
-    [state] = run(
-        "write/open_scope",
-        scope={"key": scope.key, "owner": scope.owner, "app_id": scope.app_id}
-        | {"user_id": scope.user_id, "agent_id": scope.agent_id},
-        layers=[layer.value for layer in Layer],
-        slots={"first": first, "last": first + (1 << POSITION_BITS) - 1},
-        ids=list(nodes),
-    )
+    state = open_scope(run, scope, first, list(nodes))
     require_embedder(state["store"], embedder)
     stored = {turn["memory_id"]: turn for turn in state["stored"]}
     for turn_id, turn in stored.items():
