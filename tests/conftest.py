@@ -36,6 +36,19 @@ def pytest_configure(config):
     os.environ["GRAPHMEM_CONFIG_FILE"] = os.devnull
 
 
+def keep_state_in(folder, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_state_path", lambda name: folder / name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_state(tmp_path_factory):
+    """Any erasure looks through the hooks' folders, which must not be the developer's."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        keep_state_in(tmp_path_factory.mktemp("state"), monkeypatch)
+        yield
+
+
 def start_lts(home):
     settings, port = Settings.load(), java.free_port()
     lock = Path(__file__).with_name("neo4j-5.26.30.lock")

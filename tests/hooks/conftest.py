@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 import pytest
 
 from graphmem.integrations.warm.installing import script
+from tests.conftest import keep_state_in
 from tests.transfer.conftest import coding  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
 def private_state(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_state_path", lambda name: tmp_path / "state" / name)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    keep_state_in(tmp_path / "state", monkeypatch)
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     monkeypatch.setattr("graphmem.integrations.claude_code.transcript._LAG_SECONDS", 0)
 
