@@ -13,7 +13,7 @@ from graphmem.client.engine import Engine
 from graphmem.errors import ConflictError, InvalidInputError
 from graphmem.inputs import Scope
 from graphmem.settings import Settings
-from graphmem.transfer.warm_folder import Json, WarmFolder, short_name, write_json
+from graphmem.transfer.warm_folder import Json, WarmFolder, belonging_to, short_name, write_json
 
 logger = logging.getLogger("graphmem")
 
@@ -58,8 +58,8 @@ class Captures:
             except (InvalidInputError, ConflictError) as error:
                 if len(some) > 1:  # one bad message must not cost the others
                     return [key for one in some for key in add([one])]
-                self.folder.note_refusal(where, some[0], str(error))
-                logger.warning("the message %s was refused: %s", some[0].get("id"), error)
+                kept = self.folder.keep_refused(capture | {"messages": some}, str(error))
+                logger.warning("a message was refused, and is kept in %s: %s", kept, error)
                 return []
 
         pending = [key for exchange in _exchanges(messages) for key in add(exchange)]
@@ -83,20 +83,27 @@ class Captures:
         return self.engine.scope(where["user_id"], self.app_id, where.get("agent_id"))
 
 
-def deliver_queued(engine: Engine, user_id: str) -> None:
-    """Store what hooks hold of this user's, so that the erasure which follows reaches it."""
+def empty_hook_folders(engine: Engine, user_id: str, *, judge: bool = True) -> None:
+    """Before an erasure: store this user's queued turns, so that it reaches them, and drop the
+    refused ones. Only once a turn is judged does it cite the facts that it repeats.
+    """
     # Settings say nothing of where a caller's own driver leads.
-    ours = engine.database.uri and destination(engine.settings)["store"]
+    if not engine.database.uri:
+        return
+    ours = destination(engine.settings)["store"]
     for folder in WarmFolder.existing():
-        folder.drop_stray_text()
         bound = folder.destination()
-        if not bound or bound["store"] != ours:
+        if bound.get("store") != ours:
             continue
-        captures = Captures(engine, folder, bound["app_id"], bound["coding"])
-        for path in folder.queued():
+        captures, receipts = Captures(engine, folder, bound["app_id"], bound["coding"]), []
+        for path in belonging_to(user_id, folder.queued()):
             with suppress(FileNotFoundError):  # its own process was quicker
-                if json.loads(path.read_bytes())["scope"]["user_id"] == user_id:
-                    captures.deliver(path)
+                receipts.append(captures.deliver(path))
+        if judge:
+            # The first failure ends it: an erasure must not wait for a model that is down.
+            all(map(captures.judge, receipts))
+        folder.drop_refused(user_id)
+        folder.drop_drafts()
 
 
 def _exchanges(messages: list[Json]) -> Iterator[list[Json]]:

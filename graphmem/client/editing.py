@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from graphmem import limits
-from graphmem.client.captures import deliver_queued
+from graphmem.client.captures import empty_hook_folders
 from graphmem.client.operations import DISTILLED, Names
 from graphmem.client.reading import Reading
 from graphmem.errors import InvalidInputError
@@ -50,7 +50,7 @@ class Editing(Reading):
     def erase(self, memory_id: str, *, user_id: str | None = None) -> Erased:
         """Remove a memory's text for good, with its older versions and its words in the turns."""
         scope = self.engine.scope_of(user_id, memory_id=memory_id)
-        deliver_queued(self.engine, scope.user_id)
+        empty_hook_folders(self.engine, scope.user_id)
         return Erased(Eraser(self.engine.writer, scope).erase([memory_id]))
 
     def delete_bulk(
@@ -74,10 +74,11 @@ class Editing(Reading):
         filters: dict[str, Any] = {"metadata": metadata, "since": since, "until": until}
         if metadata is not None and not metadata:
             raise InvalidInputError("metadata is empty: leave it out to erase without that filter")
-        deliver_queued(engine, user_id)
+        everything = all(value is None for value in (session_ids, kind, *filters.values()))
+        empty_hook_folders(engine, user_id, judge=not everything)
         for scope in engine.scopes(user_id, app_id, agent_id):
             eraser = Eraser(engine.writer, scope)
-            if all(value is None for value in (session_ids, kind, *filters.values())):
+            if everything:
                 deleted += eraser.erase_scope()
                 continue
             browser = engine.browser(

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,23 @@ _DRAFT_SECONDS = 60
 def write_json(path: Path, value: Json) -> None:
     with replacing(path) as file:
         file.write(json.dumps(value).encode())
+
+
+def _read_json(path: Path) -> Json:
+    """Empty if the file is gone or damaged."""
+    with suppress(OSError, ValueError):
+        if isinstance(value := json.loads(path.read_bytes()), dict):
+            return value
+    return {}
+
+
+def belonging_to(user_id: str, captures: Iterable[Path]) -> list[Path]:
+    return [
+        path
+        for path in captures
+        if isinstance(scope := _read_json(path).get("scope"), dict)
+        and scope.get("user_id") == user_id
+    ]
 
 
 def short_name(*parts: object) -> str:
@@ -128,22 +145,21 @@ class WarmFolder(NamedTuple):  # not attrs, whose import would slow every prompt
     def queued(self) -> list[Path]:
         return sorted(self.queue.glob("*.json"))
 
-    def destination(self) -> Json | None:
-        known = self.destination_file.exists()
-        return json.loads(self.destination_file.read_bytes()) if known else None
+    def destination(self) -> Json:
+        return _read_json(self.destination_file)
 
-    def note_refusal(self, scope: Json, message: Json, error: str) -> None:
-        note = {"scope": scope, "id": message.get("id"), "error": error}
-        write_json(self.refused / f"{short_name(note)}.json", note)
+    def keep_refused(self, capture: Json, error: str) -> Path:
+        kept = self.refused / f"{short_name(capture['scope'], capture['messages'])}.json"
+        write_json(kept, capture | {"error": error})
+        return kept
 
-    def drop_stray_text(self) -> None:
-        """That of a hook killed while it wrote, and of refusals that an older version kept."""
+    def drop_refused(self, user_id: str) -> None:
+        for path in belonging_to(user_id, self.refused.glob("*.json")):
+            path.unlink(missing_ok=True)
+
+    def drop_drafts(self) -> None:
+        """Those of hooks that were killed while they wrote. Nothing ever reads them."""
         for draft in self.path.glob("*/.*.partial"):
             with suppress(FileNotFoundError):
                 if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:
                     draft.unlink()
-        for path in self.refused.glob("*.json"):
-            with suppress(FileNotFoundError):
-                if "messages" in (kept := json.loads(path.read_bytes())):
-                    self.note_refusal(kept["scope"], kept["messages"][0], kept["error"])
-                    path.unlink()

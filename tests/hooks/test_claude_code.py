@@ -114,7 +114,7 @@ def files_holding(folder, word):
     return [path for path in folder.path.rglob("*") if path.is_file() and word in path.read_text()]
 
 
-def test_a_refused_message_leaves_no_text_and_costs_no_other(host, scripted, session, user):
+def test_a_refused_message_is_kept_and_costs_no_other(host, scripted, session, user):
     session.say("user", "Well?")
     session.say("assistant", "long " * limits.MESSAGE_CHARS)
     session.say("assistant", "Short.")
@@ -122,7 +122,7 @@ def test_a_refused_message_leaves_no_text_and_costs_no_other(host, scripted, ses
     assert turns(scripted, user) == ["Well?", "Short."]
     [kept] = host.folder.refused.iterdir()
     assert "the limit is" in json.loads(kept.read_text())["error"]
-    assert not files_holding(host.folder, "long long")
+    assert files_holding(host.folder, "long long") == [kept]
 
 
 def test_a_capture_stays_queued_until_it_is_judged(host, scripted, judge, user):
@@ -152,13 +152,12 @@ def test_an_erasure_reaches_what_waits_in_the_folder(host, scripted, user):
     [fact] = scripted.add("My editor is Helix.", user_id=user).memories
     folder.enqueue(capture_of("Your editor is Helix. Enjoy.", user, "assistant"))
     folder.enqueue(capture_of("My editor is Vim.", f"{user}-2"))
-    write_json(folder.refused / "old.json", capture_of("Helix", user) | {"error": "too long"})
     (draft := folder.queue / ".graphmem-0.partial").write_text("Helix")
     os.utime(draft, (0, 0))
 
     write_json(folder.destination_file, bound | {"store": "another"})
     scripted.delete_bulk(user, kind="event", confirm=True)
-    assert files_holding(folder, "Helix") == folder.queued()[:1]
+    assert set(files_holding(folder, "Helix")) == {folder.queued()[0], draft}
     write_json(folder.destination_file, bound)
     scripted.erase(fact.memory_id)
     assert [text.strip() for text in turns(scripted, user)] == ["", "Enjoy."]
@@ -169,6 +168,39 @@ def test_an_erasure_reaches_what_waits_in_the_folder(host, scripted, user):
     Queue(scripted, folder).drain()
     assert (turns(scripted, user), folder.queued()) == ([], [])
     assert turns(scripted, f"{user}-2") == ["My editor is Vim."]
+
+
+@pytest.mark.parametrize("failure", [None, ProviderError, RuntimeError])
+def test_an_erasure_judges_a_queued_prompt_if_it_can(host, scripted, user, monkeypatch, failure):
+    def fail(*_):
+        raise failure("the model is down")
+
+    write_json(host.folder.destination_file, destination(scripted.settings))
+    [fact] = scripted.add("My editor is Helix.", user_id=user).memories
+    host.folder.enqueue(capture_of("My editor is Helix.", user))
+    if failure:
+        monkeypatch.setattr("tests.scripted.ScriptedExtractor.extract", fail)
+    assert scripted.erase(fact.memory_id).deleted == 1
+    Queue(scripted, host.folder).drain()
+    assert not scripted.profile(user)
+    assert ("Helix" in str(turns(scripted, user))) == bool(failure)
+
+
+def test_an_erasure_drops_only_its_users_refusals_and_passes_damaged_files(host, scripted, user):
+    folder, bound = host.folder, destination(scripted.settings)
+    for name in (user, f"{user}-2"):
+        folder.keep_refused(capture_of(f"Said by {name}.", name), "too long")
+    for number, damaged in enumerate(["", "[]", '{"scope": 1}']):
+        for part in (folder.refused, folder.queue):
+            (part / f"{number}.json").write_text(damaged)
+    for text in ("", json.dumps(bound | {"store": "another"})):
+        folder.destination_file.write_text(text)
+        scripted.delete_bulk(user, confirm=True)
+        assert len(files_holding(folder, "Said by")) == 2
+    write_json(folder.destination_file, bound)
+    scripted.delete_bulk(user, confirm=True)
+    [left] = files_holding(folder, "Said by")
+    assert f"Said by {user}-2." in left.read_text()
 
 
 def fix_the_build(session):

@@ -37,7 +37,7 @@ def main(folder: WarmFolder, idle: float) -> None:
         return
     folder.address_file.unlink(missing_ok=True)
     _trim_log(folder)
-    folder.drop_stray_text()
+    folder.drop_drafts()
     try:
         from graphmem.client.captures import destination
         from graphmem.client.sync import SyncMemoryClient
