@@ -1,4 +1,7 @@
-"""Kills a writer, or its server, in mid-write, and checks what is left. Seeded."""
+"""Kills a writer, or its server, in mid-write, and checks what is left. Seeded.
+
+Every second time that the server dies, the writer is left to recover by itself.
+"""
 
 import os
 import random
@@ -29,16 +32,28 @@ def write(client, user_id, number):
     assert not result.pending
 
 
-def crash_once(client, folder, user_id, rng, *, server):
+def writes_from_now_on(writer):
+    """Its lines, until it has acknowledged two more writes: the first may be committed already."""
+    now, later = time.time(), 0
+    while later < 2:
+        line = writer.stdout.readline()
+        assert line, "the writer did not outlive its server"
+        later += float(line.split()[1]) > now
+        yield line
+
+
+def crash_once(client, folder, user_id, rng, *, server, outlived):
     command = [sys.executable, "-m", __name__, folder, user_id]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[1]) as writer:
         acknowledged = [writer.stdout.readline()]
         time.sleep(rng.uniform(0, 0.15))
         if server:
             os.kill(ServerFolder(Path(folder)).running().pid, signal.SIGKILL)
+        if outlived:
+            acknowledged += writes_from_now_on(writer)
         writer.kill()
         acknowledged += writer.stdout.readlines()
-    last = int(acknowledged[-1])
+    last = int(acknowledged[-1].split()[0])
 
     def history():
         return [[m.content for m in head.evolution_chain] for head in client.list(user_id)]
@@ -56,7 +71,9 @@ def crash(folder, rounds, server_every):
     rng = random.Random(0)
     with open_client(folder) as client:
         for number in range(1, rounds + 1):
-            crash_once(client, folder, f"round-{number}", rng, server=number % server_every == 0)
+            server = number % server_every == 0
+            outlived = server and number // server_every % 2 == 1
+            crash_once(client, folder, f"round-{number}", rng, server=server, outlived=outlived)
         return len(client.list_scopes())
 
 
@@ -64,4 +81,4 @@ if __name__ == "__main__":
     with open_client(sys.argv[1]) as writing:
         for count in range(10_000):
             write(writing, sys.argv[2], count)
-            print(count, flush=True)
+            print(count, time.time(), flush=True)
