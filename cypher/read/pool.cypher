@@ -14,7 +14,7 @@ WITH seeds, patterns, COLLECT {
   MATCH (start) (
     (parent)-[via:ABOUT]->(entity)<-[named:ABOUT]-(child)
     WHERE COUNT { (entity)<-[:ABOUT]-() } <= $search.max_degree AND named.is_subject AND child.is_latest
-      AND (NOT via.is_subject OR COUNT { (parent)-[:ABOUT]->() } = 1)
+      AND NOT child:L3_DERIVED AND (NOT via.is_subject OR COUNT { (parent)-[:ABOUT]->() } = 1)
   ){1,3} (last)
   WITH seed, parent, last LIMIT $search.max_hops
   RETURN [CASE size(parent) WHEN 1 THEN seed ELSE parent[-1] END, last]
@@ -40,7 +40,7 @@ WHERE CASE WHEN $search.filtered THEN
     AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
   ELSE true END
 WITH hops, collect([
-  m.memory_id, m.cues, m.keywords, m.speaker, m.session_id = '',
+  m.memory_id, m.cues, m.keywords, m.speaker, m.session_id = '', m:L3_DERIVED,
   // Reading a vector costs more than all the rest, and the index has scored its own finds.
   CASE WHEN NOT scored THEN vector.similarity.cosine(m.embedding, $vector) END,
   CASE WHEN m:L0_RAW THEN m.slot ELSE COLLECT {

@@ -16,12 +16,15 @@ from graphmem.text.wording import RECORD_OF_A_MOMENT
 
 # Events that share no word have to be more alike than those that do.
 SAME_ACTIVITY, SAME_IN_OTHER_WORDS = 0.4, 0.6
+ONE_SUBJECT = 0.6  # of all facts
 MOST_HABITS = 50
 # Among this many events, a few are evenly spaced by chance.
 MANY_EVENTS, LEAST_TIMES_AMONG_MANY = 200, 5
 
 
-def habits(facts: Sequence[Fact], groups: Iterable[Sequence[Fact]] = ()) -> Iterator[Finding]:
+def habits(
+    facts: Sequence[Fact], groups: Iterable[Sequence[Fact]] = (), speakers: Iterable[str] = ()
+) -> Iterator[Finding]:
     """One speaker's. A series is events that share a word, or that are in one of `groups`."""
     standing = [fact for fact in facts if fact.stands and fact.vector is not None]
     days = {row: some for row, fact in enumerate(standing) if (some := _days(fact))}
@@ -36,6 +39,10 @@ def habits(facts: Sequence[Fact], groups: Iterable[Sequence[Fact]] = ()) -> Iter
     grouped = (sorted(row_of[fact] for fact in group if fact in row_of) for group in groups)
     series = dict.fromkeys(map(tuple, grouped), SAME_IN_OTHER_WORDS)
     series |= dict.fromkeys(map(tuple, sharing.values()), SAME_ACTIVITY)
+    # Likeness is measured against what is usual, and says nothing about a speaker's one subject.
+    for term in sharing.keys() - content_terms(" ".join(speakers)):
+        if len(sharing[term]) > ONE_SUBJECT * len(standing):
+            series[tuple(sharing[term])] = -1
 
     found: list[tuple[list[date], list[int], Rhythm]] = []
     times = LEAST_TIMES if len(days) < MANY_EVENTS else LEAST_TIMES_AMONG_MANY

@@ -28,7 +28,7 @@ def mine(
     step_done()
     for speaker, own in by_speaker(facts).items():
         subjects = [topic for topic in every_topic if topic.speaker == speaker]
-        routines = list(habits(own, [topic.facts for topic in subjects]))
+        routines = list(habits(own, [topic.facts for topic in subjects], speakers))
         habitual = {fact for habit in routines for fact in habit.members}
         central = [e for e in key_entities(own, speakers) if not habitual.issuperset(e.members)]
         names = {entity.subject for entity in central}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 import networkx as nx
-from attrs import frozen
+from attrs import evolve, frozen
 
 from graphmem.digest.facts import Fact, Finding, by_speaker, days_of, evidence_from, turns_of
 from graphmem.digest.likeness import centred, neighbours, typicality
@@ -41,8 +41,13 @@ def topics(facts: Sequence[Fact]) -> list[Topic]:
     """Each speaker's topics, largest first, among the newest facts that still stand."""
     standing = [fact for fact in facts if fact.stands and fact.vector is not None][-MOST_FACTS:]
     names = speaker_names(facts)
-    found = [topic for own in by_speaker(standing).values() for topic in _topics(own, names)]
-    return sorted(found, key=lambda topic: -len(topic.facts))
+    found: dict[tuple[str | None, str], Topic] = {}
+    for topic in (topic for own in by_speaker(standing).values() for topic in _topics(own, names)):
+        # A subject that fills much of a scope falls apart into communities with one name.
+        same = found.setdefault(key := (topic.speaker, topic.name), topic)
+        if same is not topic:
+            found[key] = evolve(same, facts=sorted(same.facts + topic.facts, key=_said_at))
+    return sorted(found.values(), key=lambda topic: -len(topic.facts))
 
 
 def _topics(facts: list[Fact], speakers: Collection[str]) -> Iterator[Topic]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from graphmem.ports import Vectors
@@ -16,7 +17,7 @@ from graphmem.store.schema import require_embedder
 from graphmem.store.vectors import VectorSpace
 
 SEEDS, WITH_NEIGHBOURS = 30, 12
-SPARE = 6  # further seeds, for the places that patterns turn out to hold
+SPARE = 10  # further seeds, for the places that patterns turn out to hold
 HOP_SEEDS, MAX_ENTITY_DEGREE, MAX_HOPS = 3, 60, 40
 FILTERED_FETCH = 1_000_000
 
@@ -30,6 +31,7 @@ class Pool:
     keywords: Sequence[str]
     speakers: Sequence[str | None]
     sessionless: NDArray[np.bool_]
+    is_pattern: NDArray[np.bool_]
     closeness: NDArray[np.float64]
     slots: Sequence[int | list[int]]
     near: frozenset[str]
@@ -38,6 +40,19 @@ class Pool:
     @cached_property
     def is_fact(self) -> NDArray[np.bool_]:
         return np.array([isinstance(slot, list) for slot in self.slots])
+
+    def part(self, kept: NDArray[np.bool_]) -> "Pool":
+        return evolve(
+            self,
+            ids=[*compress(self.ids, kept)],
+            cues=self.cues[kept],
+            keywords=[*compress(self.keywords, kept)],
+            speakers=[*compress(self.speakers, kept)],
+            sessionless=self.sessionless[kept],
+            is_pattern=self.is_pattern[kept],
+            closeness=self.closeness[kept],
+            slots=[*compress(self.slots, kept)],
+        )
 
 
 def gather(
@@ -79,7 +94,7 @@ def gather(
         return None
     [found] = rows
     require_embedder(found["store"], space.name)
-    ids, cues, words, speakers, sessionless, scores, slots = zip(*whole, strict=True)
+    ids, cues, words, speakers, sessionless, is_pattern, scores, slots = zip(*whole, strict=True)
     # The index's score may be for a later chunk of a long turn. A turn may also lack a vector.
     cosines = [
         max(2 * (score or 0) - 1, nearest.get(key, -1))
@@ -92,6 +107,7 @@ def gather(
         words,
         speakers,
         np.array(sessionless),
+        np.array(is_pattern),
         closeness,
         slots,
         frozenset(nearest),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from itertools import islice, takewhile
+from itertools import islice
 
 from attrs import evolve, frozen
 
@@ -14,8 +14,8 @@ from graphmem.recall.browse import Browser
 from graphmem.recall.gather import gather
 from graphmem.recall.hits import HitList
 from graphmem.recall.load import load_for_search
+from graphmem.recall.patterns import rank_with_patterns
 from graphmem.recall.question import Question
-from graphmem.recall.rank import rank
 from graphmem.results import Routes, SearchResult
 from graphmem.store.database import Run
 from graphmem.store.vectors import VectorSpace
@@ -70,8 +70,11 @@ class Search:
         pool = gather(run, self.space, question, embedded, only, limit)
         if pool is None:
             return SearchResult([], relevant=False), torn
-        ranking, found = rank(pool, question), HitList(at, time_travel=bool(self.as_of))
-        worthy = takewhile(lambda ranked: ranked.score >= self.min_score, ranking.ranked)
+        ranking, found = (
+            rank_with_patterns(pool, question),
+            HitList(at, time_travel=bool(self.as_of)),
+        )
+        worthy = (ranked for ranked in ranking.ranked if ranked.score >= self.min_score)
         step = limit + 2
         while len(found.hits) < limit and (batch := [*islice(worthy, step)]):
             ids = [ranked.memory_id for ranked in batch]
