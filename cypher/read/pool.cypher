@@ -40,7 +40,8 @@ WHERE CASE WHEN $search.filtered THEN
     AND ($only.window IS NULL OR ($only.window.since <= m.memory_at < $only.window.until AND m.valid_from <= $only.window.as_of))
   ELSE true END
 WITH hops, collect([
-  m.memory_id, m.cues, m.keywords, m.speaker, m.session_id = '', m:L3_DERIVED,
+  m.memory_id, m.cues, m.keywords, m.speaker, m.session_id = '',
+  coalesce(CASE WHEN m:L3_DERIVED THEN m.kind END, ''),
   // Reading a vector costs more than all the rest, and the index has scored its own finds.
   CASE WHEN NOT scored THEN vector.similarity.cosine(m.embedding, $vector) END,
   CASE WHEN m:L0_RAW THEN m.slot ELSE COLLECT {

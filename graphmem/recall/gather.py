@@ -31,7 +31,7 @@ class Pool:
     keywords: Sequence[str]
     speakers: Sequence[str | None]
     sessionless: NDArray[np.bool_]
-    is_pattern: NDArray[np.bool_]
+    pattern_kinds: Sequence[str]  # empty for what is no pattern
     closeness: NDArray[np.float64]
     slots: Sequence[int | list[int]]
     near: frozenset[str]
@@ -49,7 +49,7 @@ class Pool:
             keywords=[*compress(self.keywords, kept)],
             speakers=[*compress(self.speakers, kept)],
             sessionless=self.sessionless[kept],
-            is_pattern=self.is_pattern[kept],
+            pattern_kinds=[*compress(self.pattern_kinds, kept)],
             closeness=self.closeness[kept],
             slots=[*compress(self.slots, kept)],
         )
@@ -94,7 +94,7 @@ def gather(
         return None
     [found] = rows
     require_embedder(found["store"], space.name)
-    ids, cues, words, speakers, sessionless, is_pattern, scores, slots = zip(*whole, strict=True)
+    ids, cues, words, speakers, sessionless, kinds, scores, slots = zip(*whole, strict=True)
     # The index's score may be for a later chunk of a long turn. A turn may also lack a vector.
     cosines = [
         max(2 * (score or 0) - 1, nearest.get(key, -1))
@@ -107,7 +107,7 @@ def gather(
         words,
         speakers,
         np.array(sessionless),
-        np.array(is_pattern),
+        kinds,
         closeness,
         slots,
         frozenset(nearest),

@@ -34,12 +34,6 @@ _ADVICE = re.compile(
 TASTES = frozenset(
     terms("prefer preference favorite favourite dislike hate avoid") + "喜欢 讨厌 偏好 偏爱".split()
 )
-_IN_GENERAL = re.compile(
-    r"\b(?:how often|usual(?:ly)?|typical(?:ly)?|regular(?:ly)?|habits?|routines?|patterns?"
-    r"|tends? to|topics|keeps? \w+ing|coming up|overdue|agenda|conflicts?|contradict\w*)\b"
-    r"|[经常通平]常|一般|习惯|规律|多久.{0,4}一次|话题|总是|日程|逾期|矛盾",
-    re.IGNORECASE,
-)
 _AHEAD = re.compile(r"\b(?:will|going to|upcoming|due)\b|将", re.IGNORECASE)
 MAX_PERIODS, MAX_NAMES = 4, 8
 
@@ -56,7 +50,6 @@ class Question:
     asks_which: bool
     asks_listener: bool  # about what the assistant said
     asks_advice: bool
-    asks_pattern: bool
 
     @classmethod
     def of(cls, text: str, now: datetime) -> "Question":
@@ -75,7 +68,6 @@ class Question:
             bool(_WHICH.search(text)),
             listener := bool(_LISTENER.search(text)),
             not listener and bool(_ADVICE.search(text)),
-            bool(_IN_GENERAL.search(text)),
         )
 
 
