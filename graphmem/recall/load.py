@@ -63,9 +63,7 @@ def load_for_search(
 ) -> Loaded:
     want = {"for_search": True, "versions": SEARCH_VERSIONS, "sources": SEARCH_SOURCES}
     want["filtered"] = bool(only["facets"] or only["window"])
-    loaded = _load(run, ids, at, zone, want, only, vector)
-    loaded.torn |= not loaded.memories.keys() >= set(ids)
-    return loaded
+    return _load(run, ids, at, zone, want, only, vector)
 
 
 def _load(
@@ -100,6 +98,8 @@ def _load(
         else:
             fact_links[key] = links
     _connect(loaded, fact_links)
+    # While a chain gets a new head, it can seem to have none, and its versions are not found.
+    loaded.torn |= not loaded.memories.keys() >= set(ids)
     return loaded
 
 

@@ -43,7 +43,7 @@ def test_an_add_survives_the_erasure_of_its_target(scripted, user, monkeypatch):
     assert contents(made.evolution_chain) == ["My city is Graz."]
 
 
-@pytest.mark.parametrize("half_landed", ["superseded", None])
+@pytest.mark.parametrize("half_landed", ["superseded", None, "headless"])
 def test_a_memory_read_in_mid_commit_is_read_again(scripted, user, monkeypatch, half_landed):
     [oslo] = scripted.add("My city is Oslo.", user_id=user).memories
     real, tears = load._load, []
@@ -53,6 +53,8 @@ def test_a_memory_read_in_mid_commit_is_read_again(scripted, user, monkeypatch, 
             [found] = run(name, **parameters)
             if tears:
                 found["rows"][0][4] = tears.pop()
+                if half_landed == "headless":
+                    found["rows"].clear()
             return [found]
 
         return real(read, *arguments)
