@@ -57,7 +57,8 @@ WITH collect(DISTINCT m.scope) AS keys, collect([
   m.memory_id, m.content, m.layer, m.kind, m.status, m.scope, m.session_id, m.message_id, m.role,
   m.speaker, m.metadata, m.sort_key, toString(m.memory_at),
   CASE WHEN m:L0_RAW THEN null ELSE
-    [toString(m.valid_from), toString(m.valid_until), toString(m.event_from), toString(m.event_until)]
+    [toString(m.valid_from), toString(m.valid_until), toString(m.event_from), toString(m.event_until),
+      toString(m.ends_at)]
   END,
   CASE WHEN $want.filtered THEN
     m.status <> 'archived' AND all(some IN $only.facets WHERE any(facet IN some WHERE facet IN m.facets))

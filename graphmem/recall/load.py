@@ -97,6 +97,8 @@ def _load(
             loaded.citations[key] = links
         else:
             fact_links[key] = links
+            # Closed, though it has neither a successor yet nor an end of its own.
+            loaded.torn |= bool(memory.is_latest and memory.valid_until and not fields[13][4])
     _connect(loaded, fact_links)
     # While a chain gets a new head, it can seem to have none, and its versions are not found.
     loaded.torn |= not loaded.memories.keys() >= set(ids)
@@ -130,7 +132,7 @@ def _memory(fields: list[Any], scopes: dict[str, list[str]], at: datetime, zone:
     metadata, _, said, window = rest
     memory_at = datetime.fromisoformat(said).astimezone(zone)
     valid_from, valid_until, event_from, event_until = (
-        [text and datetime.fromisoformat(text).astimezone(zone) for text in window]
+        [text and datetime.fromisoformat(text).astimezone(zone) for text in window[:4]]
         if window
         else (memory_at, None, None, None)
     )

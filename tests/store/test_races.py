@@ -43,7 +43,20 @@ def test_an_add_survives_the_erasure_of_its_target(scripted, user, monkeypatch):
     assert contents(made.evolution_chain) == ["My city is Graz."]
 
 
-@pytest.mark.parametrize("half_landed", ["superseded", None, "headless"])
+def superseded(rows):
+    rows[0][4] = "superseded"
+
+
+def erased(rows):
+    rows[0][4] = None
+
+
+def closed(rows):
+    window = rows[0][13]
+    window[1] = window[0]
+
+
+@pytest.mark.parametrize("half_landed", [superseded, erased, closed, list.clear])
 def test_a_memory_read_in_mid_commit_is_read_again(scripted, user, monkeypatch, half_landed):
     [oslo] = scripted.add("My city is Oslo.", user_id=user).memories
     real, tears = load._load, []
@@ -52,9 +65,7 @@ def test_a_memory_read_in_mid_commit_is_read_again(scripted, user, monkeypatch, 
         def read(name, /, **parameters):
             [found] = run(name, **parameters)
             if tears:
-                found["rows"][0][4] = tears.pop()
-                if half_landed == "headless":
-                    found["rows"].clear()
+                tears.pop()(found["rows"])
             return [found]
 
         return real(read, *arguments)
