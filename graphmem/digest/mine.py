@@ -24,7 +24,8 @@ def mine(
     """`facts` run oldest first."""
     found = [*drifts(facts, now), *conflicts(facts, now)]
     step_done()
-    every_topic, speakers = topics(facts), speaker_names(facts)
+    speakers = speaker_names(facts)
+    every_topic = topics(facts, speakers)
     step_done()
     for speaker, own in by_speaker(facts).items():
         subjects = [topic for topic in every_topic if topic.speaker == speaker]

@@ -9,7 +9,6 @@ from attrs import evolve, frozen
 from graphmem.digest.facts import Fact, Finding, by_speaker, days_of, evidence_from, turns_of
 from graphmem.digest.likeness import centred, neighbours, typicality
 from graphmem.digest.phrases import Phrases
-from graphmem.digest.speakers import speaker_names
 from graphmem.digest.words import Vocabulary, content_terms
 from graphmem.ports import Vectors
 from graphmem.text.tokens import fold
@@ -37,10 +36,12 @@ class Topic:
         return Phrases.of(self.facts).joined("comma", [*self.labels][:LABELS_IN_A_NAME])
 
 
-def topics(facts: Sequence[Fact]) -> list[Topic]:
-    """Each speaker's topics, largest first, among the newest facts that still stand."""
+def topics(facts: Sequence[Fact], names: Collection[str]) -> list[Topic]:
+    """Each speaker's topics, largest first, among the newest facts that still stand.
+
+    `names` are those of the speakers.
+    """
     standing = [fact for fact in facts if fact.stands and fact.vector is not None][-MOST_FACTS:]
-    names = speaker_names(facts)
     found: dict[tuple[str | None, str], Topic] = {}
     for topic in (topic for own in by_speaker(standing).values() for topic in _topics(own, names)):
         # A subject that fills much of a scope falls apart into communities with one name.

@@ -24,12 +24,14 @@ class Group:
 def mine_topics(database: Database, graph: Graph) -> Iterator[tuple[str, list[str]]]:
     """Each topic's name and facts, its example first, in each scope that the graph draws on."""
     from graphmem.digest.load import load_facts
+    from graphmem.digest.speakers import speaker_names
     from graphmem.digest.topics import topics
 
     user_id, zone = graph.graph["user_id"], graph.graph["loaded_at"].tzinfo
     owners = {(node["app_id"], node["agent_id"]) for node in nodes_of(graph, "Memory").values()}
     for app_id, agent_id in sorted(owners):
-        for topic in topics(load_facts(database, Scope(app_id, user_id, agent_id), zone)):
+        facts = load_facts(database, Scope(app_id, user_id, agent_id), zone)
+        for topic in topics(facts, speaker_names(facts)):
             name = attributed(topic.name, topic.speaker)
             yield name, [fact.memory_id for fact in (topic.example, *topic.facts)]
 

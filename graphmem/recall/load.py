@@ -97,8 +97,9 @@ def _load(
             loaded.citations[key] = links
         else:
             fact_links[key] = links
+            *_, ends_at = fields[-1]
             # Closed, though it has neither a successor yet nor an end of its own.
-            loaded.torn |= bool(memory.is_latest and memory.valid_until and not fields[13][4])
+            loaded.torn |= bool(memory.is_latest and memory.valid_until and not ends_at)
     _connect(loaded, fact_links)
     # While a chain gets a new head, it can seem to have none, and its versions are not found.
     loaded.torn |= not loaded.memories.keys() >= set(ids)

@@ -16,9 +16,11 @@ class _Map(dict[str, Any]):
         return "{...}"
 
 
+_SHORT_FORMS: dict[type, type] = {list: _List, dict: _Map}
+
+
 def unprinted(parameters: dict[str, Any]) -> dict[str, Any]:
-    kinds: dict[type, type] = {list: _List, dict: _Map}
     return {
-        name: kinds[type(value)](value) if type(value) in kinds else value
+        name: form(value) if (form := _SHORT_FORMS.get(type(value))) else value
         for name, value in parameters.items()
     }

@@ -23,7 +23,7 @@ PRIVATE_AND_QUIET = {
     "db.tx_log.rotation.retention_policy": "keep_none",
 }
 # Left alone, the optimising compiler takes a core from the models for minutes after each start.
-# With shallow inlining it does half the work, and its code is as fast.
+# With shallow inlining it does half the work, and its code is nearly as fast.
 LEAN_JAVA = [
     "-XX:+UseSerialGC",
     "-XX:MaxInlineLevel=3",
